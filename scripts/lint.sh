@@ -1,0 +1,26 @@
+#!/bin/sh
+# usage: lint.sh [FILE...]
+# Checks the given files, or all. clang-tidy needs a build in build/ that has the unit tests.
+set -eu
+cd "$(dirname "$0")/.."
+
+if [ $# -gt 0 ]; then
+	files=$(printf '%s\n' "$@")
+else
+	files=$(git ls-files -co --exclude-standard)
+fi
+
+# usage: on PATTERN XARGS-ARGUMENTS...
+on() {
+	pattern=$1
+	shift
+	echo "$files" | { grep -E "$pattern" || true; } | xargs -r "$@"
+}
+
+on '\.(c|h|cpp)$' clang-format --dry-run -Werror
+on '\.py$' flake8
+on '^(bench|scripts)/.*\.py$' mypy --strict --no-error-summary
+on '(\.sh|^\.ci/run)$' shellcheck
+on '^(src|tests/unit)/.*\.c$' -n 4 -P "$(nproc)" clang-tidy --quiet -p build
+on '^(tests/programs|examples|bench)/.*\.c$' -I FILE -P "$(nproc)" \
+	clang-tidy --quiet FILE -- -D_GNU_SOURCE

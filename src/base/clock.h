@@ -1,0 +1,24 @@
+/* Clocks, in nanoseconds. */
+#pragma once
+
+#include <time.h>
+
+#include "base/base.h"
+
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+/** 0 if the clock cannot be read. */
+static inline uint64_t clock_read(clockid_t clock)
+{
+	struct timespec now;
+	if (clock_gettime(clock, &now) < 0)
+		return 0;
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+/** The clock of all events while recording. */
+static inline uint64_t clock_now(void)
+{
+	return clock_read(CLOCK_MONOTONIC);
+}

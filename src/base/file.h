@@ -1,0 +1,41 @@
+/* A whole input file in memory. */
+#pragma once
+
+#include <unistd.h>
+
+#include "base/error.h"
+
+struct file_contents {
+	struct bytes bytes;
+	bool mapped;
+};
+
+/**
+ * Maps a regular file, and reads anything else (a pipe, a file of /proc) to its end. If a mapped
+ * file shrinks, the lost part reads as zeros.
+ */
+MUST_USE struct error *file_contents_from_fd(int fd, struct file_contents *ret);
+/** "-" is standard input. */
+MUST_USE struct error *file_contents_read(const char *path, struct file_contents *ret);
+void file_contents_deinit(struct file_contents *contents);
+DEFINE_DEINIT(file_contents_deinit, struct file_contents)
+
+/** Opens a regular file for reading without ever blocking on a FIFO or touching a device. */
+MUST_USE struct error *file_open_regular(const char *path, int *ret);
+/** The text of a small file, such as one of /proc, or NULL. Free it. */
+char *file_text(const char *path);
+
+/** AUTO(close) for a descriptor; -1 is skipped. */
+static inline void close_at_scope_end(const int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+}
+
+/** Moves a descriptor out of an AUTO variable. */
+static inline int take_fd(int *fd)
+{
+	int taken = *fd;
+	*fd = -1;
+	return taken;
+}

@@ -1,0 +1,55 @@
+#include "base/text.h"
+
+size_t utf8_decode(const char *text, uint32_t *code)
+{
+	static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+	const uint8_t *bytes = (const uint8_t *)text;
+	*code = bytes[0];
+	if (bytes[0] < 0x80)
+		return 1;
+	if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
+		return 0;
+	size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+	*code &= 0x7fU >> length;
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (bytes[i] & 0x3f);
+	}
+	bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
+	return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
+}
+
+/* C0 and C1 controls drive a terminal; the direction overrides reorder what follows them. */
+static bool is_control(uint32_t code)
+{
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x202a && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
+void text_add_printable(struct buffer *out, const char *text)
+{
+	while (*text) {
+		size_t run = 0, length;
+		uint32_t code;
+		while ((length = utf8_decode(text + run, &code)) && !is_control(code))
+			run += length;
+		buffer_add(out, text, run);
+		text += run;
+		if (*text)
+			buffer_printf(out, "\\x%02x", (uint8_t)*text++);
+	}
+}
+
+void text_put_printable(FILE *out, const char *text)
+{
+	AUTO(vec_deinit) struct buffer printable = {0};
+	text_add_printable(&printable, text);
+	fputs(buffer_string(&printable), out);
+}
+
+void text_add_hex(struct buffer *out, struct bytes bytes)
+{
+	for (size_t i = 0; i < bytes.size; i++)
+		buffer_printf(out, "%02x", bytes.at[i]);
+}

@@ -1,0 +1,15 @@
+/* Names and paths come from users' files: these functions keep them text. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/buffer.h"
+
+/** The length of the well-formed UTF-8 character at `text`, or 0 if there is none. */
+size_t utf8_decode(const char *text, uint32_t *code);
+/** Adds `text` with control characters and malformed UTF-8 spelled as \xNN. */
+void text_add_printable(struct buffer *out, const char *text);
+/** The same, to a stream. */
+void text_put_printable(FILE *out, const char *text);
+/** Adds two lower-case hexadecimal digits for each byte. */
+void text_add_hex(struct buffer *out, struct bytes bytes);

@@ -1,0 +1,58 @@
+#include <locale.h>
+#include <stdio.h>
+
+#include "cli/command.h"
+
+#define ROW(name) extern const struct command name;
+#include "commands.inc"
+#undef ROW
+
+static const struct command *const commands[] = {
+#define ROW(name) &name,
+#include "commands.inc"
+        NULL,
+};
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; commands[i]; i++)
+		if (equal(commands[i]->name, name))
+			return commands[i];
+	return NULL;
+}
+
+static void print_overview(FILE *out)
+{
+	fputs("Usage: truprof [options] -- COMMAND...    profile a command\n"
+	      "       truprof SUBCOMMAND [arguments]\n\nSubcommands:\n",
+	      out);
+	for (size_t i = 0; commands[i]; i++)
+		fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+	fputs("\nSee 'truprof SUBCOMMAND --help' for its options.\n", out);
+}
+
+int main(int argc, char **argv)
+{
+	setlocale(LC_CTYPE, "");
+	if (argc < 2) {
+		print_overview(stderr);
+		return EXIT_USAGE;
+	}
+	if (equal(argv[1], "--help") || equal(argv[1], "-h") || equal(argv[1], "help")) {
+		print_overview(stdout);
+		return EXIT_SUCCESS;
+	}
+	if (equal(argv[1], "--version")) {
+		puts("truprof " TRUPROF_VERSION);
+		return EXIT_SUCCESS;
+	}
+	if (argv[1][0] == '-')
+		return cli_run(find_command("record"), argc, argv);
+	const struct command *command = find_command(argv[1]);
+	if (command)
+		return cli_run(command, argc - 1, argv + 1);
+	cli_report(error_hint(error_usage("there is no subcommand '%s'", argv[1]),
+	                      "to profile it, run 'truprof -- %s'; see also 'truprof --help'",
+	                      argv[1]));
+	return EXIT_USAGE;
+}
