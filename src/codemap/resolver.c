@@ -1,0 +1,39 @@
+#include "codemap/resolver.h"
+
+struct resolver *resolver_create(const struct binary *binary, const struct debug_search *search)
+{
+	struct resolver *resolver = NEW(struct resolver);
+	resolver->search = *search;
+	resolver->debug_file = debug_file_find(binary, search, &resolver->notes);
+	const struct binary *with_dwarf = resolver->debug_file ? resolver->debug_file : binary;
+	resolver->sources = (struct codemap_sources){
+	        .binary = binary,
+	        .debug_file = resolver->debug_file,
+	        .debuginfo = debuginfo_create(with_dwarf, &resolver->search, &resolver->notes),
+	        .notes = &resolver->notes,
+	};
+	resolver->map = codemap_create(&resolver->sources);
+	resolver->names = names_create(&resolver->sources, resolver->map);
+	return resolver;
+}
+
+void resolver_destroy(struct resolver *resolver)
+{
+	names_destroy(resolver->names);
+	codemap_destroy(resolver->map);
+	if (resolver->sources.debuginfo)
+		debuginfo_destroy(resolver->sources.debuginfo);
+	if (resolver->debug_file)
+		binary_destroy(resolver->debug_file);
+	interner_deinit(&resolver->notes);
+	free(resolver);
+}
+
+struct place resolver_find(struct resolver *resolver, struct elf_addr address)
+{
+	struct place place = {.function = codemap_find(resolver->map, address)};
+	if (place.function && resolver->sources.debuginfo)
+		place.frame_count =
+		        debuginfo_frames(resolver->sources.debuginfo, address, &place.frames);
+	return place;
+}

@@ -1,0 +1,35 @@
+/*
+ * A map while it is built. Each kind of evidence makes one pass, strongest first. Its claims take
+ * effect when the pass ends, on the bytes that no earlier pass has claimed.
+ */
+#pragma once
+
+#include "binary/symbols.h"
+#include "codemap/codemap.h"
+
+struct claim {
+	uint64_t start, end;
+	struct function *function;
+};
+typedef VEC(struct claim) claim_vec;
+
+struct codemap {
+	struct codemap_sources sources;
+	symbol_vec symbols;  /* those in code, of all tables, sorted by address */
+	claim_vec partition; /* sorted and disjoint */
+	claim_vec pending;   /* of the current pass */
+	struct arena arena;
+};
+
+struct function *survey_add_function(struct codemap *map, uint64_t entry, enum evidence evidence);
+/** Of claims in one pass that overlap, the one that starts first keeps the common bytes. */
+void survey_claim(struct codemap *map, struct function *function, uint64_t start, uint64_t end);
+/** Gives the function the symbols at its entry, if there are any. */
+void survey_name_from_symbols(struct codemap *map, struct function *function);
+/** The owner of `address` after the earlier passes, or NULL. */
+struct function *survey_owner(const struct codemap *map, uint64_t address);
+
+void survey_go(struct codemap *map);
+void survey_ghc(struct codemap *map);
+void survey_symbols(struct codemap *map);
+void survey_unwind(struct codemap *map);
