@@ -218,6 +218,13 @@ struct bytes binary_bytes_at(const struct binary *binary, struct elf_addr addres
 	return (struct bytes){0};
 }
 
+uint64_t binary_pointer_at(const struct binary *binary, uint64_t address)
+{
+	struct cursor in =
+	        binary_cursor(binary, binary_bytes_at(binary, (struct elf_addr){address}));
+	return cursor_uint(&in, binary->pointer_size);
+}
+
 bool binary_offset_to_address(const struct binary *binary, uint64_t offset, struct elf_addr *ret)
 {
 	vec_each (segment, &binary->segments) {

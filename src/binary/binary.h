@@ -70,6 +70,8 @@ const struct segment *binary_segment(const struct binary *binary, uint32_t type)
 
 /** The file's bytes from `address` to the end of its segment; empty if it is not in the file. */
 struct bytes binary_bytes_at(const struct binary *binary, struct elf_addr address);
+/** The pointer that the file holds at `address`, before relocation; 0 if it holds none. */
+uint64_t binary_pointer_at(const struct binary *binary, uint64_t address);
 bool binary_offset_to_address(const struct binary *binary, uint64_t offset, struct elf_addr *ret);
 
 static inline struct cursor binary_cursor(const struct binary *binary, struct bytes bytes)

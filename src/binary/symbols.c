@@ -1,5 +1,7 @@
 #include "binary/symbols.h"
 
+#include "binary/dynamic.h"
+
 static struct symbol read_symbol(const struct binary *binary, struct cursor *in, struct bytes names)
 {
 	struct symbol symbol = {0};
@@ -22,24 +24,46 @@ static struct symbol read_symbol(const struct binary *binary, struct cursor *in,
 	return symbol;
 }
 
+static void read_table(const struct binary *binary, struct bytes table, struct bytes names,
+                       symbol_vec *symbols)
+{
+	struct cursor in = binary_cursor(binary, table);
+	vec_reserve(symbols, cursor_left(&in) / symbol_entry_size(binary));
+	const char *file = NULL;
+	uint32_t unit = 0;
+	while (cursor_left(&in) >= symbol_entry_size(binary)) {
+		struct symbol symbol = read_symbol(binary, &in, names);
+		if (symbol.type == STT_FILE) {
+			file = *symbol.name ? symbol.name : NULL;
+			unit++;
+		} else if (symbol.binding == STB_LOCAL) {
+			symbol.file = file;
+			symbol.unit = unit;
+		}
+		vec_push(symbols, symbol);
+	}
+}
+
 void symbols_read(const struct binary *binary, uint32_t table_type, symbol_vec *symbols)
 {
-	size_t entry_size = binary->pointer_size == 4 ? sizeof(Elf32_Sym) : sizeof(Elf64_Sym);
 	vec_each (table, &binary->sections) {
-		if (table->type != table_type || table->link >= binary->sections.count)
-			continue;
-		struct cursor in = binary_cursor(binary, table->bytes);
-		vec_reserve(symbols, cursor_left(&in) / entry_size);
-		const char *file = NULL;
-		while (cursor_left(&in) >= entry_size) {
-			struct symbol symbol =
-			        read_symbol(binary, &in, binary->sections.at[table->link].bytes);
-			if (symbol.type == STT_FILE)
-				file = *symbol.name ? symbol.name : NULL;
-			else if (symbol.binding == STB_LOCAL)
-				symbol.file = file;
-			vec_push(symbols, symbol);
+		if (table->type == table_type && table->link < binary->sections.count) {
+			read_table(binary, table->bytes, binary->sections.at[table->link].bytes,
+			           symbols);
+			return;
 		}
-		return;
 	}
+	if (table_type == SHT_DYNSYM)
+		read_table(binary, dynamic_symbol_table(binary),
+		           dynamic_bytes(binary, DT_STRTAB, DT_STRSZ), symbols);
+}
+
+const char *symbols_dynamic_name(const struct binary *binary, uint32_t index)
+{
+	struct elf_addr entry = {dynamic_value(binary, DT_SYMTAB) +
+	                         index * symbol_entry_size(binary)};
+	struct cursor in = binary_cursor(binary, binary_bytes_at(binary, entry));
+	const char *name =
+	        read_symbol(binary, &in, dynamic_bytes(binary, DT_STRTAB, DT_STRSZ)).name;
+	return *name ? name : NULL;
 }

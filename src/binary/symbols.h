@@ -7,6 +7,7 @@ struct symbol {
 	uint64_t address, size;
 	const char *name;      /* lives as long as the binary */
 	const char *file;      /* for a local symbol, the FILE symbol before it; or NULL */
+	uint32_t unit;         /* for a local symbol, how many FILE symbols come before it */
 	uint8_t type, binding; /* STT_ and STB_ values */
 	uint16_t section;      /* SHN_UNDEF for an import */
 };
@@ -14,3 +15,10 @@ typedef VEC(struct symbol) symbol_vec;
 
 /** Appends every entry of the binary's SHT_SYMTAB or SHT_DYNSYM table, in order. */
 void symbols_read(const struct binary *binary, uint32_t table_type, symbol_vec *symbols);
+/** The name of an entry of the dynamic symbol table, or NULL. */
+const char *symbols_dynamic_name(const struct binary *binary, uint32_t index);
+
+static inline size_t symbol_entry_size(const struct binary *binary)
+{
+	return binary->pointer_size == 4 ? sizeof(Elf32_Sym) : sizeof(Elf64_Sym);
+}

@@ -2,18 +2,26 @@
 #include "codemap/survey.h"
 
 static void (*const passes[])(struct codemap *map) = {
-        survey_go,
-        survey_ghc,
-        survey_symbols,
-        survey_unwind,
+        survey_go, survey_ghc, survey_stubs, survey_symbols, survey_unwind, survey_marked_data,
+};
+
+struct extent {
+	struct range range;
+	struct extent *next;
+};
+
+/* Every function of a map is one of these. */
+struct surveyed {
+	struct function function;
+	struct extent extents; /* in no order; the first is empty until it owns something */
 };
 
 struct function *survey_add_function(struct codemap *map, uint64_t entry, enum evidence evidence)
 {
-	struct function *function = arena_alloc(&map->arena, sizeof(*function));
-	function->entry = entry;
-	function->evidence = evidence;
-	return function;
+	struct surveyed *surveyed = arena_alloc(&map->arena, sizeof(*surveyed));
+	surveyed->function.entry = entry;
+	surveyed->function.evidence = evidence;
+	return &surveyed->function;
 }
 
 void survey_claim(struct codemap *map, struct function *function, uint64_t start, uint64_t end)
@@ -23,10 +31,27 @@ void survey_claim(struct codemap *map, struct function *function, uint64_t start
 		vec_push(&map->pending, {start, MIN(end, code->end), function});
 }
 
+void survey_claim_data(struct codemap *map, uint64_t start, uint64_t end)
+{
+	survey_claim(map, NULL, start, end);
+}
+
 struct function *survey_owner(const struct codemap *map, uint64_t address)
 {
 	const struct claim *claim = vec_covering(&map->partition, address);
 	return claim ? claim->function : NULL;
+}
+
+static void add_extent(struct codemap *map, struct function *function, struct range range)
+{
+	struct extent *first = &((struct surveyed *)function)->extents;
+	if (function->size) {
+		struct extent *moved = arena_alloc(&map->arena, sizeof(*moved));
+		*moved = *first;
+		first->next = moved;
+	}
+	first->range = range;
+	function->size += range.end - range.start;
 }
 
 static void settle_claims(struct codemap *map)
@@ -49,7 +74,8 @@ static void settle_claims(struct codemap *map)
 			                       ? MIN(claim->end, earlier.at[next].start)
 			                       : claim->end;
 			vec_push(&map->partition, {reached, end, claim->function});
-			claim->function->size += end - reached;
+			if (claim->function)
+				add_extent(map, claim->function, (struct range){reached, end});
 			reached = end;
 		}
 	}
@@ -58,28 +84,12 @@ static void settle_claims(struct codemap *map)
 	map->pending.count = 0;
 }
 
-static void gather_symbols(struct codemap *map)
-{
-	const struct codemap_sources *sources = &map->sources;
-	symbols_read(sources->binary, SHT_SYMTAB, &map->symbols);
-	if (!map->symbols.count && sources->debug_file)
-		symbols_read(sources->debug_file, SHT_SYMTAB, &map->symbols);
-	symbols_read(sources->binary, SHT_DYNSYM, &map->symbols);
-	size_t kept = 0;
-	vec_each (symbol, &map->symbols)
-		if (symbol->section != SHN_UNDEF && symbol->section != SHN_ABS && *symbol->name &&
-		    symbol->type != STT_SECTION && symbol->type != STT_TLS &&
-		    vec_covering(&sources->binary->code, symbol->address))
-			map->symbols.at[kept++] = *symbol;
-	map->symbols.count = kept;
-	vec_sort_by(&map->symbols, address);
-}
-
 struct codemap *codemap_create(const struct codemap_sources *sources)
 {
 	struct codemap *map = NEW(struct codemap);
 	map->sources = *sources;
-	gather_symbols(map);
+	map->instructions = instruction_set_for(sources->binary->machine);
+	survey_gather_symbols(map);
 	for (size_t i = 0; i < COUNT_OF(passes); i++) {
 		passes[i](map);
 		settle_claims(map);
@@ -90,6 +100,7 @@ struct codemap *codemap_create(const struct codemap_sources *sources)
 void codemap_destroy(struct codemap *map)
 {
 	vec_deinit(&map->symbols);
+	vec_deinit(&map->markers);
 	vec_deinit(&map->partition);
 	vec_deinit(&map->pending);
 	arena_deinit(&map->arena);
@@ -99,4 +110,37 @@ void codemap_destroy(struct codemap *map)
 const struct function *codemap_find(struct codemap *map, struct elf_addr address)
 {
 	return survey_owner(map, address.value);
+}
+
+static int by_entry(const void *left, const void *right)
+{
+	const struct function *const *a = left, *const *b = right;
+	return COMPARE((*a)->entry, (*b)->entry);
+}
+
+void codemap_functions(struct codemap *map, function_vec *functions)
+{
+	vec_each (claim, &map->partition) {
+		const struct surveyed *owner = (struct surveyed *)claim->function;
+		if (owner && owner->extents.range.start == claim->start)
+			vec_push(functions, claim->function);
+	}
+	vec_sort(functions, by_entry);
+}
+
+void codemap_ranges(const struct function *function, range_vec *ranges)
+{
+	ranges->count = 0;
+	for (const struct extent *extent = &((const struct surveyed *)function)->extents; extent;
+	     extent = extent->next)
+		vec_push(ranges, extent->range);
+	vec_sort_by(ranges, start);
+	size_t kept = 0;
+	vec_each (range, ranges) {
+		if (kept && ranges->at[kept - 1].end == range->start)
+			ranges->at[kept - 1].end = range->end;
+		else
+			ranges->at[kept++] = *range;
+	}
+	ranges->count = kept;
 }

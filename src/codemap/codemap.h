@@ -38,3 +38,10 @@ DEFINE_DESTROY(codemap_destroy, struct codemap)
 
 /** NULL in padding, in data, and where nothing is known. The result lives as long as `map`. */
 const struct function *codemap_find(struct codemap *map, struct elf_addr address);
+
+typedef VEC(const struct function *) function_vec;
+
+/** Appends every function, in order of entry. This completes the map, which may take a while. */
+void codemap_functions(struct codemap *map, function_vec *functions);
+/** Replaces the contents of `ranges` with those of a map's function, in order of address. */
+void codemap_ranges(const struct function *function, range_vec *ranges);

@@ -7,10 +7,13 @@ static void claim_entries(struct codemap *map, const struct binary *file, enum f
 	AUTO(frame_table_destroy)
 	struct frame_table *table = file ? frame_table_create(file, source) : NULL;
 	struct fde fde;
-	for (size_t position = 0; table && frame_table_next(table, &position, &fde);)
-		if (!survey_owner(map, fde.start))
-			survey_claim(map, survey_add_function(map, fde.start, EVIDENCE_UNWIND),
-			             fde.start, fde.end);
+	for (size_t position = 0; table && frame_table_next(table, &position, &fde);) {
+		if (survey_owner(map, fde.start))
+			continue;
+		struct function *function = survey_add_function(map, fde.start, EVIDENCE_UNWIND);
+		survey_name_from_symbols(map, function);
+		survey_claim(map, function, fde.start, fde.end);
+	}
 }
 
 void survey_unwind(struct codemap *map)

@@ -1,0 +1,114 @@
+/* The symbols in a binary's code, and which of several at one address names the function. */
+#include "base/sorted.h"
+#include "codemap/survey.h"
+
+/* On Arm and RISC-V, $d starts data and $a, $t or $x code. A suffix may follow. */
+static bool is_marker(const struct symbol *symbol)
+{
+	const char *name = symbol->name;
+	return symbol->type == STT_NOTYPE && !symbol->size && name[0] == '$' && name[1] &&
+	       strchr("adtx", name[1]) &&
+	       (!name[2] || name[2] == '.' || starts_with(name + 2, "rv"));
+}
+
+/* Where functions have descriptors, a symbol names the descriptor, which starts with the entry. */
+static uint64_t entry_of(const struct binary *binary, const struct section *descriptors,
+                         uint64_t value)
+{
+	if (descriptors && value - descriptors->address < descriptors->size)
+		return binary_pointer_at(binary, value);
+	return instruction_address(binary->machine, value);
+}
+
+void survey_keep_code_symbols(const struct binary *binary, symbol_vec *symbols, symbol_vec *markers)
+{
+	const struct section *descriptors = binary_section(binary, ".opd");
+	size_t kept = 0;
+	vec_each (symbol, symbols) {
+		if (symbol->section == SHN_UNDEF || symbol->section == SHN_ABS || !*symbol->name ||
+		    symbol->type == STT_SECTION || symbol->type == STT_TLS)
+			continue;
+		if (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC)
+			symbol->address = entry_of(binary, descriptors, symbol->address);
+		if (!vec_covering(&binary->code, symbol->address))
+			continue;
+		if (!is_marker(symbol))
+			symbols->at[kept++] = *symbol;
+		else if (markers)
+			vec_push(markers, *symbol);
+	}
+	symbols->count = kept;
+	vec_sort_by(symbols, address);
+}
+
+void survey_gather_symbols(struct codemap *map)
+{
+	const struct codemap_sources *sources = &map->sources;
+	symbols_read(sources->binary, SHT_SYMTAB, &map->symbols);
+	if (!map->symbols.count && sources->debug_file)
+		symbols_read(sources->debug_file, SHT_SYMTAB, &map->symbols);
+	symbols_read(sources->binary, SHT_DYNSYM, &map->symbols);
+	survey_keep_code_symbols(sources->binary, &map->symbols, &map->markers);
+	vec_sort_by(&map->markers, address);
+}
+
+struct symbol_run survey_symbols_at(const struct codemap *map, uint64_t address)
+{
+	size_t end = vec_count_up_to(&map->symbols, address, address), first = end;
+	while (first > 0 && map->symbols.at[first - 1].address == address)
+		first--;
+	return (struct symbol_run){first < end ? &map->symbols.at[first] : NULL, end - first};
+}
+
+/* Lower is better. The public spelling wins: `read`, which is weak, over `__read`. */
+static uint64_t rank(const struct symbol *symbol)
+{
+	const char *name = symbol->name;
+	const uint8_t faults[] = {
+	        symbol->type == STT_GNU_IFUNC, /* names what the code chooses, not the code */
+	        !symbol->size,
+	        symbol->type != STT_FUNC,
+	        strpbrk(name, "@.") != NULL, /* a version, or a compiler's private copy */
+	        starts_with(name, "_Z") ? 0 : MIN(strspn(name, "_"), 3),
+	        symbol->binding == STB_LOCAL ? 2 : symbol->binding == STB_WEAK,
+	};
+	uint64_t result = 0;
+	for (size_t i = 0; i < COUNT_OF(faults); i++)
+		result = result << 2 | faults[i];
+	return result << 32 | (uint32_t)strlen(name);
+}
+
+static int by_preference(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+	uint64_t rank_a = rank(a), rank_b = rank(b);
+	return rank_a != rank_b ? COMPARE(rank_a, rank_b) : strcmp(a->name, b->name);
+}
+
+void survey_name_from_symbols(struct codemap *map, struct function *function)
+{
+	struct symbol_run run = survey_symbols_at(map, function->entry);
+	if (!run.count)
+		return;
+	bool one_name = run.count == 1 || (run.count == 2 && equal(run.at[0].name, run.at[1].name));
+	if (!one_name) {
+		vec_sort(&run, by_preference);
+		function->aliases = arena_alloc(&map->arena, run.count * sizeof(char *));
+		function->alias_count = 0;
+		for (size_t i = 1; i < run.count; i++)
+			if (!equal(run.at[i].name, run.at[i - 1].name))
+				function->aliases[function->alias_count++] = run.at[i].name;
+	}
+	function->symbol = run.at[0].name;
+	function->file = run.at[0].file;
+}
+
+const char *survey_ifunc_name(const struct codemap *map, uint64_t resolver)
+{
+	struct symbol_run run = survey_symbols_at(map, resolver);
+	const struct symbol *best = NULL;
+	vec_each (symbol, &run)
+		if (symbol->type == STT_GNU_IFUNC && (!best || by_preference(symbol, best) < 0))
+			best = symbol;
+	return best ? best->name : NULL;
+}
