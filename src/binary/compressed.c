@@ -1,11 +1,21 @@
 #include "binary/compressed.h"
 
 #include <libdeflate.h>
+#include <lzma.h>
+#include <sys/mman.h>
 #include <zstd.h>
 
 enum { COMPRESSED_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which older C libraries lack */
+enum { HUGE_PAGE = 2 << 20, XZ_STEP = 64 << 10 };
 
 #define SECTION_LIMIT (UINT64_C(16) << 30)
+#define XZ_LIMIT (UINT64_C(1) << 30)
+
+struct packed {
+	uint32_t method;
+	uint64_t size; /* when unpacked */
+	struct bytes bytes;
+};
 
 static bool inflate_zlib(struct bytes packed, void *out, size_t size)
 {
@@ -18,41 +28,114 @@ static bool inflate_zlib(struct bytes packed, void *out, size_t size)
 	return result == LIBDEFLATE_SUCCESS;
 }
 
-struct error *section_data_load(const struct binary *binary, const char *name,
+static struct packed read_header(const struct binary *binary, const struct section *section)
+{
+	struct packed packed = {.method = ELFCOMPRESS_ZLIB};
+	struct cursor in = binary_cursor(binary, section->bytes);
+	if (section->flags & SHF_COMPRESSED) {
+		packed.method = cursor_u32(&in);
+		cursor_skip(&in, binary->pointer_size - 4);
+		packed.size = cursor_uint(&in, binary->pointer_size);
+		cursor_skip(&in, binary->pointer_size);
+	} else {
+		in.big_endian = true;
+		cursor_skip(&in, strlen("ZLIB"));
+		packed.size = cursor_u64(&in);
+	}
+	packed.bytes = cursor_bytes(&in, cursor_left(&in));
+	return packed;
+}
+
+/* Gives the kernel advice about the whole pages within `bytes`. */
+static void advise(struct bytes bytes, int advice)
+{
+	size_t page = sysconf(_SC_PAGESIZE), lead = -(uintptr_t)bytes.at % page;
+	if (bytes.size > lead + page)
+		madvise((void *)(bytes.at + lead), (bytes.size - lead) / page * page, advice);
+}
+
+/* The size may be a lie, so a failure to allocate is damage, not a lack of memory. */
+static void *allocate(uint64_t size)
+{
+	if (size < HUGE_PAGE)
+		return malloc(MAX(size, 1));
+	/* Faulting in small pages would take a third as long again as filling them. */
+	void *memory = NULL;
+	if (size > SECTION_LIMIT || posix_memalign(&memory, HUGE_PAGE, size) != 0)
+		return NULL;
+	advise((struct bytes){memory, size}, MADV_HUGEPAGE);
+	return memory;
+}
+
+static bool unpack(struct packed packed, void *out)
+{
+	if (packed.method == COMPRESSED_ZSTD)
+		return ZSTD_decompress(out, packed.size, packed.bytes.at, packed.bytes.size) ==
+		       packed.size;
+	return packed.method == ELFCOMPRESS_ZLIB && inflate_zlib(packed.bytes, out, packed.size);
+}
+
+const struct section *section_data_find(const struct binary *binary, const char *name)
+{
+	vec_each (section, &binary->sections) {
+		bool named = equal(section->name, name) || (starts_with(section->name, ".zdebug") &&
+		                                            equal(section->name + 2, name + 1));
+		if (named && section->size && section->type != SHT_NOBITS)
+			return section;
+	}
+	return NULL;
+}
+
+struct error *section_data_read(const struct binary *binary, const struct section *section,
                                 struct section_data *ret)
 {
-	const struct section *section = binary_section(binary, name);
 	*ret = (struct section_data){0};
-	if (!section)
-		return NULL;
-	if (!(section->flags & SHF_COMPRESSED)) {
+	if (section->bytes.size != section->size)
+		return error_new("%s: section %s is damaged: it reaches beyond the end of the file",
+		                 binary->path, section->name);
+	if (!(section->flags & SHF_COMPRESSED) && !starts_with(section->name, ".zdebug")) {
 		ret->bytes = section->bytes;
 		return NULL;
 	}
-	struct cursor in = binary_cursor(binary, section->bytes);
-	uint32_t method = cursor_u32(&in);
-	cursor_skip(&in, binary->pointer_size - 4);
-	uint64_t size = cursor_uint(&in, binary->pointer_size);
-	cursor_skip(&in, binary->pointer_size);
-	struct bytes packed = cursor_bytes(&in, cursor_left(&in));
-
-	/* The size may be a lie, so a failure to allocate is damage, not a lack of memory. */
-	void *out = in.failed || size > SECTION_LIMIT ? NULL : malloc(MAX(size, 1));
-	bool done =
-	        out && (method == COMPRESSED_ZSTD
-	                        ? ZSTD_decompress(out, size, packed.at, packed.size) == size
-	                        : method == ELFCOMPRESS_ZLIB && inflate_zlib(packed, out, size));
-	if (!done) {
-		free(out);
-		return error_new("%s: section %s cannot be decompressed", binary->path, name);
-	}
-	ret->bytes = (struct bytes){out, size};
-	ret->owned = out;
+	struct packed packed = read_header(binary, section);
+	AUTO(free) void *out = packed.bytes.size ? allocate(packed.size) : NULL;
+	if (!out || !unpack(packed, out))
+		return error_new("%s: section %s is damaged: it cannot be decompressed",
+		                 binary->path, section->name);
+	if (binary->contents.mapped)
+		advise(packed.bytes, MADV_DONTNEED);
+	ret->bytes = (struct bytes){out, packed.size};
+	ret->owned = TAKE(out);
 	return NULL;
+}
+
+struct error *section_data_load(const struct binary *binary, const char *name,
+                                struct section_data *ret)
+{
+	const struct section *section = section_data_find(binary, name);
+	*ret = (struct section_data){0};
+	return section ? section_data_read(binary, section, ret) : NULL;
 }
 
 void section_data_deinit(struct section_data *data)
 {
 	free(data->owned);
 	*data = (struct section_data){0};
+}
+
+struct error *unpack_xz(struct bytes packed, struct buffer *out)
+{
+	lzma_stream stream = LZMA_STREAM_INIT;
+	lzma_ret result = lzma_stream_decoder(&stream, XZ_LIMIT, 0);
+	stream.next_in = packed.at;
+	stream.avail_in = packed.size;
+	while (result == LZMA_OK && stream.total_out < XZ_LIMIT) {
+		vec_reserve(out, XZ_STEP);
+		stream.next_out = out->at + out->count;
+		stream.avail_out = XZ_STEP;
+		result = lzma_code(&stream, LZMA_FINISH);
+		out->count += XZ_STEP - stream.avail_out;
+	}
+	lzma_end(&stream);
+	return result == LZMA_STREAM_END ? NULL : error_new("the xz stream is damaged");
 }

@@ -1,6 +1,7 @@
 /* The contents of sections that may be compressed. */
 #pragma once
 
+#include "base/buffer.h"
 #include "binary/binary.h"
 
 struct section_data {
@@ -8,8 +9,15 @@ struct section_data {
 	void *owned;
 };
 
-/** Loads the section called `name`. An absent section gives empty bytes. */
+/** The section called `name`, or its old compressed form .zdebug_*; NULL if absent or empty. */
+const struct section *section_data_find(const struct binary *binary, const char *name);
+MUST_USE struct error *section_data_read(const struct binary *binary, const struct section *section,
+                                         struct section_data *ret);
+/** Finds and reads a section. An absent section gives empty bytes. */
 MUST_USE struct error *section_data_load(const struct binary *binary, const char *name,
                                          struct section_data *ret);
 void section_data_deinit(struct section_data *data);
 DEFINE_DEINIT(section_data_deinit, struct section_data)
+
+/** Appends the contents of an xz stream to `out`. */
+MUST_USE struct error *unpack_xz(struct bytes packed, struct buffer *out);

@@ -1,26 +1,160 @@
 #include "binary/debuginfo.h"
 
-/* NOT YET WRITTEN: behaves as if no binary had DWARF. */
-#pragma GCC diagnostic ignored "-Wunused-parameter"
+#include "binary/dwarf/coverage.h"
+#include "binary/dwarf/lines.h"
+#include "binary/dwarf/scopes.h"
+#include "binary/dwarf/split.h"
+
+/* A concrete function leads to its abstract one, and that to a declaration; more is a loop. */
+enum { REFERENCE_LIMIT = 16 };
+
+struct debuginfo {
+	struct dw_reader reader;
+	struct dw_coverage coverage;
+	VEC(struct source_frame) frames;
+	range_vec ranges;
+};
+
 struct debuginfo *debuginfo_create(const struct binary *file, const struct debug_search *search,
                                    struct interner *notes)
 {
-	return NULL;
+	if (!debug_file_has_dwarf(file))
+		return NULL;
+	if (file->type == ET_REL) {
+		intern_printf(notes, "%s is not linked yet, so its source lines are not read",
+		              file->path);
+		return NULL;
+	}
+	struct debuginfo *info = NEW(struct debuginfo);
+	dw_reader_init(&info->reader, file, search, notes);
+	return info;
 }
+
 void debuginfo_destroy(struct debuginfo *info)
 {
+	dw_reader_deinit(&info->reader);
+	vec_deinit(&info->frames);
+	vec_deinit(&info->ranges);
+	free(info);
 }
+
+/* Fills in the names and the declaration, each from the nearest entry that has it. */
+static void identify(struct dw_unit *unit, struct dw_entry *entry, struct source_frame *frame)
+{
+	const struct dw_value *values = entry->attributes;
+	for (size_t hops = 0; hops < REFERENCE_LIMIT; hops++) {
+		if (!frame->name)
+			frame->name = dw_string(unit, values[ATTR_NAME]);
+		if (!frame->linkage_name)
+			frame->linkage_name = dw_string(unit, values[ATTR_LINKAGE_NAME]);
+		if (!frame->declared_file && values[ATTR_DECL_FILE].form)
+			frame->declared_file = dw_lines_file(unit, values[ATTR_DECL_FILE].number);
+		if (!frame->declared_line)
+			frame->declared_line = dw_value_u32(values[ATTR_DECL_LINE]);
+		uint64_t offset;
+		unit = dw_reference(
+		        unit, values[values[ATTR_ORIGIN].form ? ATTR_ORIGIN : ATTR_SPECIFICATION],
+		        &offset);
+		if (!unit || !dw_entry_at(unit, offset, entry))
+			return;
+	}
+}
+
+/* Adds the frame of an inlined call, and moves `frame` out to the place of the call. */
+static void add_inlined(struct debuginfo *info, struct dw_unit *unit, uint64_t entry_offset,
+                        struct source_frame *frame)
+{
+	struct dw_entry entry;
+	if (!dw_entry_at(unit, entry_offset, &entry))
+		return;
+	struct dw_value file = entry.attributes[ATTR_CALL_FILE];
+	struct source_frame caller = {
+	        .file = file.form ? dw_lines_file(unit, file.number) : NULL,
+	        .line = dw_value_u32(entry.attributes[ATTR_CALL_LINE]),
+	};
+	identify(unit, &entry, frame);
+	vec_push(&info->frames, *frame);
+	*frame = caller;
+}
+
+static struct dw_unit *unit_at(struct debuginfo *info, uint64_t address)
+{
+	struct dw_unit *unit = dw_coverage_find(&info->coverage, &info->reader, address);
+	return unit ? dw_full_unit(unit) : NULL;
+}
+
+/* The function that holds `start`, or else the first that has code before `end`. */
+static struct dw_function *function_within(struct dw_unit *unit, uint64_t start, uint64_t end)
+{
+	const struct dw_functions *functions = dw_functions_of(unit);
+	size_t i = dw_spans_from(&functions->spans, start);
+	const struct dw_span *span = i < functions->spans.count ? &functions->spans.at[i] : NULL;
+	return span && (span->start <= start || span->start < end) ? &functions->at[span->owner]
+	                                                           : NULL;
+}
+
 size_t debuginfo_frames(struct debuginfo *info, struct elf_addr address,
                         const struct source_frame **ret)
 {
-	return 0;
+	struct dw_unit *unit = unit_at(info, address.value);
+	if (!unit)
+		return 0;
+	struct source_frame frame = {0};
+	bool has_line = dw_lines_find(unit, address.value, &frame.file, &frame.line);
+	struct dw_function *function = function_within(unit, address.value, address.value);
+	if (!has_line && !function)
+		return 0;
+	info->frames.count = 0;
+	if (function) {
+		for (uint32_t call = dw_innermost_call(unit, function, address.value);
+		     call != NO_ID; call = function->calls[call].outer)
+			add_inlined(info, unit, function->calls[call].entry_offset, &frame);
+		struct dw_entry entry;
+		if (dw_entry_at(unit, function->entry_offset, &entry))
+			identify(unit, &entry, &frame);
+	}
+	vec_push(&info->frames, frame);
+	*ret = info->frames.at;
+	return info->frames.count;
 }
+
 bool debuginfo_unit(struct debuginfo *info, struct elf_addr address, struct source_unit *ret)
 {
-	return false;
+	struct dw_unit *unit = unit_at(info, address.value);
+	if (unit)
+		*ret = (struct source_unit){dw_string(unit, unit->name), unit->language};
+	return unit;
 }
+
+static bool subprogram_within(struct debuginfo *info, struct dw_unit *unit, uint64_t start,
+                              uint64_t end, struct subprogram *ret)
+{
+	const struct dw_function *function = unit ? function_within(unit, start, end) : NULL;
+	struct dw_entry entry;
+	if (!function || !dw_entry_at(unit, function->entry_offset, &entry))
+		return false;
+	struct source_frame names = {0};
+	identify(unit, &entry, &names);
+	info->ranges.count = 0;
+	for (size_t i = 0; i < function->range_count; i++)
+		vec_push(&info->ranges, {function->ranges[i].start, function->ranges[i].end});
+	*ret = (struct subprogram){function->ranges[0].start, info->ranges.at, info->ranges.count,
+	                           names.name, names.linkage_name};
+	return true;
+}
+
 bool debuginfo_subprogram(struct debuginfo *info, struct elf_addr address, struct elf_addr end,
                           struct subprogram *ret)
 {
+	uint64_t start = address.value;
+	if (subprogram_within(info, unit_at(info, start), start, start, ret))
+		return true;
+	struct dw_spans units = dw_coverage_all(&info->coverage, &info->reader);
+	for (size_t i = dw_spans_from(&units, start);
+	     i < units.count && units.at[i].start < end.value; i++) {
+		uint64_t from = MAX(start, units.at[i].start), to = MIN(end.value, units.at[i].end);
+		if (subprogram_within(info, unit_at(info, from), from, to, ret))
+			return true;
+	}
 	return false;
 }

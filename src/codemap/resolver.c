@@ -4,8 +4,11 @@ struct resolver *resolver_create(const struct binary *binary, const struct debug
 {
 	struct resolver *resolver = NEW(struct resolver);
 	resolver->search = *search;
+	resolver->search.binary_path = binary->path;
 	resolver->debug_file = debug_file_find(binary, search, &resolver->notes);
-	const struct binary *with_dwarf = resolver->debug_file ? resolver->debug_file : binary;
+	const struct binary *with_dwarf = resolver->debug_file && !debug_file_has_dwarf(binary)
+	                                          ? resolver->debug_file
+	                                          : binary;
 	resolver->sources = (struct codemap_sources){
 	        .binary = binary,
 	        .debug_file = resolver->debug_file,

@@ -1,0 +1,99 @@
+#include "binary/dwarf/scopes.h"
+
+#include "binary/dwarf/ranges.h"
+
+/* Steps over an entry's attributes; true if it has live code, which is then added to `spans`. */
+static bool add_code(const struct dw_unit *unit, struct cursor *in, const struct dw_abbrev *abbrev,
+                     uint64_t owner, dw_span_vec *spans)
+{
+	struct dw_entry entry;
+	size_t before = spans->count;
+	dw_entry_read(unit, in, abbrev, &entry);
+	if (!in->failed)
+		dw_ranges_add(unit, &entry, owner, spans);
+	return spans->count > before;
+}
+
+/* Functions may be nested in anything, even in a type within a function that has no code. */
+static void read_functions(const struct dw_unit *unit, struct dw_functions *ret)
+{
+	struct arena *arena = &unit->file->reader->arena;
+	AUTO(vec_deinit) VEC(struct dw_function) functions = {0};
+	AUTO(vec_deinit) dw_span_vec spans = {0};
+	struct cursor in = unit->entries;
+	while (cursor_left(&in)) {
+		size_t offset = in.position, first = spans.count;
+		const struct dw_abbrev *abbrev = dw_entry_begin(unit, &in);
+		if (!abbrev)
+			continue;
+		if (abbrev->tag != DW_TAG_subprogram || !abbrev->has_addresses)
+			dw_entry_skip(unit, &in, abbrev);
+		else if (add_code(unit, &in, abbrev, functions.count, &spans))
+			vec_push(&functions, {offset, .range_count = spans.count - first});
+	}
+	if (in.failed)
+		dw_file_damaged(unit->file, DEBUG_INFO);
+
+	const struct dw_span *ranges = ARENA_ITEMS(arena, &spans);
+	vec_each (function, &functions) {
+		function->ranges = ranges;
+		ranges += function->range_count;
+	}
+	ret->at = ARENA_ITEMS(arena, &functions);
+	ret->spans = dw_spans_settle(arena, &spans, LOWEST_OWNER_WINS);
+}
+
+const struct dw_functions *dw_functions_of(struct dw_unit *unit)
+{
+	if (!unit->functions) {
+		unit->functions = arena_alloc(&unit->file->reader->arena, sizeof(*unit->functions));
+		read_functions(unit, unit->functions);
+	}
+	return unit->functions;
+}
+
+/* In the stack of open entries: a nested function, whose calls are its own. */
+#define FOREIGN (NO_ID - 1)
+
+static void read_calls(const struct dw_unit *unit, struct dw_function *function)
+{
+	AUTO(vec_deinit) VEC(struct dw_inlined) calls = {0};
+	AUTO(vec_deinit) dw_span_vec spans = {0};
+	AUTO(vec_deinit) id_vec open = {0}; /* for each open entry, the innermost call around it */
+	struct cursor in = unit->entries;
+	cursor_seek(&in, function->entry_offset);
+	do {
+		size_t offset = in.position;
+		const struct dw_abbrev *abbrev = dw_entry_begin(unit, &in);
+		if (!abbrev) {
+			open.count -= open.count > 0;
+			continue;
+		}
+		uint32_t within = open.count ? *vec_last(&open) : NO_ID;
+		if (open.count && abbrev->tag == DW_TAG_subprogram)
+			within = FOREIGN;
+		if (abbrev->tag == DW_TAG_inlined_subroutine && within != FOREIGN) {
+			add_code(unit, &in, abbrev, calls.count, &spans);
+			vec_push(&calls, {offset, within});
+			within = calls.count - 1;
+		} else {
+			dw_entry_skip(unit, &in, abbrev);
+		}
+		if (abbrev->has_children)
+			vec_push(&open, within);
+	} while (open.count && cursor_left(&in));
+	dw_file_afford(unit->file, DEBUG_INFO, in.position - function->entry_offset);
+
+	struct arena *arena = &unit->file->reader->arena;
+	function->calls = ARENA_ITEMS(arena, &calls);
+	function->call_spans = dw_spans_settle(arena, &spans, HIGHEST_OWNER_WINS);
+}
+
+uint32_t dw_innermost_call(const struct dw_unit *unit, struct dw_function *function,
+                           uint64_t address)
+{
+	if (!function->calls && dw_file_afford(unit->file, DEBUG_INFO, 0))
+		read_calls(unit, function);
+	const struct dw_span *span = vec_covering(&function->call_spans, address);
+	return span ? span->owner : NO_ID;
+}
