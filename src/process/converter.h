@@ -1,0 +1,53 @@
+/* Turns raw events, in order of time, into a profile. It serves live recording and imports alike.
+ */
+#pragma once
+
+#include "process/namer.h"
+#include "process/tasks.h"
+#include "profile/writer.h"
+
+/** Where binaries come from. It owns the objects that it gives, and outlives the converter. */
+struct object_source {
+	/**
+	 * The file or vdso of a mapping; an OBJECT_MISSING if it cannot be had as it ran; NULL if
+	 * it is mere memory for generated code.
+	 */
+	struct object *(*find)(struct object_source *source, const struct raw_mapping *mapping);
+	/** Reads a process's memory now. NULL if the processes are not there to ask. */
+	bool (*read_memory)(uint32_t pid, uint64_t address, void *bytes, size_t size);
+	const char *kernel_symbols; /* a file such as /proc/kallsyms for this very boot, or NULL */
+};
+
+struct converter {
+	struct profile *profile;
+	struct object_source *source;
+	struct profile_writer *writer; /* if not NULL, it is told of each sample and change */
+	uint64_t start_time;           /* samples' times count from here */
+	/** The caller reports forks, renames, execs and exits straight to this. */
+	struct tasks tasks;
+
+	struct namer *namer;
+	struct object *kernel, *nowhere;
+	VEC(struct object *) own_objects;
+	uint32_t system_call; /* the location that stands for the kernel as a whole */
+	id_vec locations;     /* of the latest walk, innermost first */
+	bool met_unmapped;    /* the latest walk came to an address in no known mapping */
+};
+
+struct converter *converter_create(struct profile *profile, struct object_source *source);
+void converter_destroy(struct converter *converter);
+DEFINE_DESTROY(converter_destroy, struct converter)
+
+void converter_map(struct converter *converter, const struct raw_mapping *raw);
+
+/** Follows a sample's stack into `locations`. After this its memory is no longer needed. */
+enum walk_end converter_walk(struct converter *converter, const struct raw_sample *sample);
+/** The id of the stack that converter_walk has just followed. */
+uint32_t converter_stack(struct converter *converter, struct task_ids task, enum walk_end end);
+/** Adds a sample; of `sample`, only the task, event, time and weight are used. */
+void converter_add(struct converter *converter, const struct raw_sample *sample, uint32_t stack);
+/** All three of the above. */
+enum walk_end converter_sample(struct converter *converter, const struct raw_sample *sample);
+
+/** Enters the names that are ready. With `last`, it waits for all, and no event may follow. */
+void converter_settle(struct converter *converter, bool last);

@@ -1,0 +1,19 @@
+/* The running kernel's functions. */
+#pragma once
+
+#include "base/error.h"
+#include "codemap/codemap.h"
+
+struct kallsyms;
+
+/** Reads a file in the format of /proc/kallsyms. */
+MUST_USE struct error *kallsyms_load(const char *path, struct kallsyms **ret);
+void kallsyms_destroy(struct kallsyms *symbols);
+DEFINE_DESTROY(kallsyms_destroy, struct kallsyms)
+
+/**
+ * The function at a runtime address, or NULL; it lives as long as `symbols`. Its `module` is the
+ * loadable module, if it is in one. Its entry and *offset count from the start of the kernel or
+ * the module, so that they do not reveal where the kernel was loaded.
+ */
+const struct function *kallsyms_find(struct kallsyms *symbols, uint64_t address, uint64_t *offset);

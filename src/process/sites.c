@@ -1,0 +1,102 @@
+#include "process/sites.h"
+
+/* Enough bytes that generated code will not match a binary's by chance. */
+enum { COMPARED_SIZE = 256 };
+
+static uint32_t add_location(struct converter *converter, struct object *object, uint64_t address)
+{
+	struct profile *profile = converter->profile;
+	/* Addresses in the kernel are secret, and those in a missing file are mere offsets. */
+	struct profile_location row = {object_profile_binary(object, profile), NO_ID,
+	                               object->kind == OBJECT_BINARY ? address : UNKNOWN};
+	if (object->kind != OBJECT_BINARY && object->kind != OBJECT_KERNEL)
+		return profile_location(profile, row);
+	vec_push(&profile->locations, row);
+	namer_ask(converter->namer, object, address, profile->locations.count - 1);
+	return profile->locations.count - 1;
+}
+
+static struct site make_site(struct converter *converter, struct object *object, uint64_t pc,
+                             enum pc_kind kind, bool trusted)
+{
+	struct elf_addr address = {pc};
+	const struct unwind_rule *rule = unwind_rule_of_kind(RULE_NONE);
+	if (object->tables && !trusted)
+		rule = unwind_tables_find(object->tables, &address, kind);
+	else
+		address.value -= kind == PC_RETURN;
+	if (rule->kind == RULE_NOT_A_FRAME)
+		return (struct site){rule, NO_ID};
+	return (struct site){rule, add_location(converter, object, address.value)};
+}
+
+static struct site site_in_object(struct converter *converter, struct object *object, uint64_t pc,
+                                  enum pc_kind kind, bool trusted)
+{
+	uint32_t *id = map_slot(&object->site_ids, pc << 2 | (uint64_t)trusted << 1 | kind);
+	if (*id == NO_ID) {
+		*id = object->sites.count;
+		vec_push(&object->sites, make_site(converter, object, pc, kind, trusted));
+	}
+	return object->sites.at[*id];
+}
+
+/* To get huge pages, some programs copy their code to memory without a file, in the same place. */
+static void recognise_copied_code(const struct site_finder *finder, struct mapping *mapping,
+                                  uint64_t pc)
+{
+	struct object *replaced = TAKE(mapping->replaced);
+	struct bytes original =
+	        binary_bytes_at(replaced->binary, (struct elf_addr){pc - mapping->bias});
+	uint8_t now[COMPARED_SIZE];
+	size_t size = MIN(MIN(original.size, sizeof(now)), mapping->end - pc);
+	__auto_type read_memory = finder->converter->source->read_memory;
+	if (!size)
+		return;
+	/* Where the bytes cannot be compared: unlike a library, the program is never unloaded. */
+	bool readable = read_memory && read_memory(finder->process->pid, pc, now, size);
+	if (readable ? memcmp(now, original.at, size) == 0 : replaced == finder->process->program)
+		mapping->object = replaced;
+}
+
+struct site site_in_process(void *context, uint64_t pc, enum pc_kind kind)
+{
+	struct site_finder *finder = context;
+	struct mapping *mapping = finder->latest;
+	uint64_t within = pc - (kind == PC_RETURN);
+	if (!mapping || within < mapping->start || within >= mapping->end)
+		mapping = finder->latest = space_find(&finder->process->space, within);
+	if (!mapping) {
+		finder->converter->met_unmapped = true;
+		if (kind == PC_RETURN && !finder->trusted)
+			return (struct site){unwind_rule_of_kind(RULE_NOT_A_FRAME), NO_ID};
+		return site_in_object(finder->converter, finder->converter->nowhere, 0, PC_EXACT,
+		                      true);
+	}
+	if (mapping->replaced)
+		recognise_copied_code(finder, mapping, within);
+	mapping->used = true;
+	uint64_t address = mapping->object->kind == OBJECT_BINARY ? pc - mapping->bias : pc;
+	return site_in_object(finder->converter, mapping->object, address, kind, finder->trusted);
+}
+
+struct site site_in_kernel(struct converter *converter, uint64_t pc, enum pc_kind kind)
+{
+	return site_in_object(converter, converter->kernel, pc, kind, true);
+}
+
+uint32_t location_of_system_call(struct converter *converter)
+{
+	struct profile *profile = converter->profile;
+	if (converter->system_call == NO_ID) {
+		uint32_t binary = object_profile_binary(converter->kernel, profile);
+		struct profile_function row =
+		        profile_imported_function(binary, profile_string(profile, "[system call]"));
+		row.evidence = EVIDENCE_RUNTIME;
+		struct profile_frame frame = {profile_function(profile, row), NO_ID, 0, NO_ID};
+		converter->system_call = profile_location(
+		        profile,
+		        (struct profile_location){binary, profile_frame(profile, frame), UNKNOWN});
+	}
+	return converter->system_call;
+}

@@ -1,0 +1,116 @@
+#include "unwind/walk.h"
+
+#include "unwind/expression.h"
+
+/* Stacks switch at signal frames and coroutines, but not this often in one walk. */
+enum { DESCENT_LIMIT = 64 };
+
+static bool evaluate(struct walk *walk, const struct unwind_rule *rule, struct bytes code,
+                     const uint64_t *initial, uint64_t *ret)
+{
+	struct expression_input input = {walk->layout, &walk->registers, walk->memory,
+	                                 rule->return_register};
+	return expression_evaluate(code, &input, initial, ret);
+}
+
+static bool find_cfa(struct walk *walk, const struct unwind_rule *rule, uint64_t *ret)
+{
+	if (rule->cfa_register == NO_REGISTER)
+		return evaluate(walk, rule, rule->cfa_expression, NULL, ret);
+	if (!register_known(&walk->registers, rule->cfa_register))
+		return false;
+	*ret = walk->registers.value[rule->cfa_register] + rule->cfa_offset;
+	return true;
+}
+
+/*
+ * Compilers leave a register's rule in force after the epilogue has popped it. Its slot is then
+ * below the stack pointer, outside a copy of the stack, and the register holds the value again.
+ */
+static bool load_saved(struct walk *walk, uint8_t number, uint64_t address, uint64_t *ret)
+{
+	const struct registers *registers = &walk->registers;
+	if (address < registers->value[walk->layout->stack_pointer] && !walk->memory->move_window) {
+		*ret = registers->value[number];
+		return register_known(registers, number);
+	}
+	return thread_memory_read(walk->memory, address, walk->layout->word_size, ret);
+}
+
+static bool recover(struct walk *walk, const struct unwind_rule *rule,
+                    const struct saved_register *saved, uint64_t cfa, uint64_t *ret)
+{
+	struct bytes code = {saved->expression, saved->operand};
+	switch (saved->how) {
+	case RECOVER_AT_OFFSET:
+		return load_saved(walk, saved->number, cfa + saved->operand, ret);
+	case RECOVER_OFFSET:
+		*ret = cfa + saved->operand;
+		return true;
+	case RECOVER_REGISTER:
+		if (!register_known(&walk->registers,
+		                    MIN((uint64_t)saved->operand, REGISTER_LIMIT)))
+			return false;
+		*ret = walk->registers.value[saved->operand];
+		return true;
+	case RECOVER_AT_EXPRESSION:
+		return evaluate(walk, rule, code, &cfa, ret) &&
+		       thread_memory_read(walk->memory, *ret, walk->layout->word_size, ret);
+	case RECOVER_EXPRESSION:
+		return evaluate(walk, rule, code, &cfa, ret);
+	default:
+		return false;
+	}
+}
+
+/* Turns the registers into the caller's. */
+static bool apply(struct walk *walk, const struct unwind_rule *rule)
+{
+	uint64_t cfa, values[REGISTER_LIMIT];
+	uint32_t recovered = 0;
+	if (!find_cfa(walk, rule, &cfa))
+		return false;
+	for (size_t i = 0; i < rule->saved_count; i++)
+		recovered |= (uint32_t)recover(walk, rule, &rule->saved[i], cfa, &values[i]) << i;
+
+	struct registers *registers = &walk->registers;
+	register_set(registers, walk->layout->stack_pointer, cfa);
+	for (size_t i = 0; i < rule->saved_count; i++) {
+		if (recovered >> i & 1)
+			register_set(registers, rule->saved[i].number, values[i]);
+		else
+			registers->known &= ~(UINT32_C(1) << rule->saved[i].number);
+	}
+	if (!register_known(registers, rule->return_register))
+		return false;
+	registers->pc = registers->value[rule->return_register] & walk->layout->address_mask;
+	/* A return address serves once: the caller's own must come from the caller's rule. */
+	registers->known &= ~(UINT32_C(1) << rule->return_register);
+	return true;
+}
+
+enum walk_end walk_stack(struct walk *walk, id_vec *locations)
+{
+	const uint64_t *stack_pointer = &walk->registers.value[walk->layout->stack_pointer];
+	enum pc_kind kind = PC_EXACT;
+	for (size_t depth = 0, descents = 0; depth < WALK_DEPTH_LIMIT; depth++) {
+		struct site site = walk->site_at(walk->context, walk->registers.pc, kind);
+		if (site.rule->kind == RULE_NOT_A_FRAME)
+			return WALK_NO_RULE;
+		vec_push(locations, site.location);
+		if (site.rule->kind != RULE_REGISTERS)
+			return site.rule->kind == RULE_ROOT ? WALK_ROOT : WALK_NO_RULE;
+
+		uint64_t before = *stack_pointer;
+		walk->memory->missed = false;
+		if (!apply(walk, site.rule))
+			return walk->memory->missed ? WALK_STACK_CUT : WALK_NO_REGISTER;
+		/* Some thread libraries mark the root so. After a signal, 0 is a wild jump. */
+		if (walk->registers.pc == 0 && !site.rule->signal_frame)
+			return WALK_ROOT;
+		if (*stack_pointer <= before && ++descents > DESCENT_LIMIT)
+			break;
+		kind = site.rule->signal_frame ? PC_EXACT : PC_RETURN;
+	}
+	return WALK_LOOP;
+}
