@@ -1,11 +1,11 @@
 #!/bin/sh
 # usage: packages.sh GROUP...
-# Installs what is missing of the Debian packages that packages/GROUP.txt lists. Where there is no
+# Installs what is missing of the Debian packages that packages/GROUP*.txt list. Where there is no
 # apt, it lists them and lets the build find out whether they are there.
 set -eu
 
 folder=$(dirname "$0")/../packages
-wanted=$(for group; do sed 's/#.*//' "$folder/$group.txt"; done | xargs)
+wanted=$(for group; do sed 's/#.*//' "$folder/$group"*.txt; done | sort -u | xargs)
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
 	echo "truprof needs the equivalents of these Debian packages: $wanted" >&2

@@ -35,6 +35,13 @@ def need(*tools):
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{tool} is not installed")
 
 
+def corpus(path=""):
+    """A path among other tools' profiles. Skips the test unless TRUPROF_CORPUS names them."""
+    if not os.environ.get("TRUPROF_CORPUS"):
+        pytest.skip("TRUPROF_CORPUS is not set", allow_module_level=True)
+    return Path(os.environ["TRUPROF_CORPUS"]) / path
+
+
 def build(source, *flags, cc=None, output=None):
     """Compiles a file of tests/programs with -O2 into the current folder."""
     cc = cc or ("g++" if str(source).endswith(".cpp") else "gcc")
