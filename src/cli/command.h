@@ -1,6 +1,6 @@
 /*
  * A command is a file cli/cmd_NAME.c that defines `const struct command cmd_NAME`; the build lists
- * them. Its table of options drives both parsing and help.
+ * them. Its table of options drives parsing, help, the man page and the shells' completions.
  */
 #pragma once
 
@@ -24,6 +24,7 @@ struct option_spec {
 	size_t offset;          /* of its field in the command's options */
 	const char *value_name; /* for the help; NULL for a flag */
 	const char *help;
+	const char *const *choices; /* the values that a shell offers, ending with NULL; or NULL */
 };
 
 struct invocation {
@@ -46,6 +47,9 @@ struct command {
 	int failure_status;
 	struct error *(*run)(struct invocation *invocation);
 };
+
+/** Every command, in alphabetical order; ends with NULL. */
+extern const struct command *const cli_commands[];
 
 /** Prints "truprof: " and a line on standard error; names in it stay text. */
 PRINTF(1, 2) void cli_message(const char *format, ...);

@@ -3,21 +3,11 @@
 
 #include "cli/command.h"
 
-#define ROW(name) extern const struct command name;
-#include "commands.inc"
-#undef ROW
-
-static const struct command *const commands[] = {
-#define ROW(name) &name,
-#include "commands.inc"
-        NULL,
-};
-
 static const struct command *find_command(const char *name)
 {
-	for (size_t i = 0; commands[i]; i++)
-		if (equal(commands[i]->name, name))
-			return commands[i];
+	for (size_t i = 0; cli_commands[i]; i++)
+		if (equal(cli_commands[i]->name, name))
+			return cli_commands[i];
 	return NULL;
 }
 
@@ -26,8 +16,8 @@ static void print_overview(FILE *out)
 	fputs("Usage: truprof [options] -- COMMAND...    profile a command\n"
 	      "       truprof SUBCOMMAND [arguments]\n\nSubcommands:\n",
 	      out);
-	for (size_t i = 0; commands[i]; i++)
-		fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+	for (size_t i = 0; cli_commands[i]; i++)
+		fprintf(out, "  %-9s %s\n", cli_commands[i]->name, cli_commands[i]->summary);
 	fputs("\nSee 'truprof SUBCOMMAND --help' for its options.\n", out);
 }
 
