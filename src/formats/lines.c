@@ -1,0 +1,90 @@
+#include "formats/lines.h"
+
+#include <ctype.h>
+
+enum { START_SIZE = 1 << 20 };
+
+struct lines lines_over(struct bytes file)
+{
+	if (file.size >= 3 && memcmp(file.at, "\xef\xbb\xbf", 3) == 0)
+		file = (struct bytes){file.at + 3, file.size - 3};
+	return (struct lines){.rest = file};
+}
+
+struct lines lines_at_start(struct bytes file)
+{
+	return lines_over((struct bytes){file.at, MIN(file.size, START_SIZE)});
+}
+
+void lines_deinit(struct lines *lines)
+{
+	vec_deinit(&lines->text);
+}
+
+char *lines_next(struct lines *lines)
+{
+	struct bytes rest = lines->rest;
+	if (!rest.size)
+		return NULL;
+	const uint8_t *end = memchr(rest.at, '\n', rest.size);
+	size_t length = end ? (size_t)(end - rest.at) : rest.size, taken = length + (end != NULL);
+	lines->rest = (struct bytes){rest.at + taken, rest.size - taken};
+	lines->unterminated = !end;
+	lines->number++;
+
+	while (length && isspace(rest.at[length - 1]))
+		length--;
+	lines->text.count = 0;
+	buffer_add(&lines->text, rest.at, length);
+	return buffer_string(&lines->text);
+}
+
+char *lines_next_data(struct lines *lines)
+{
+	char *line;
+	do
+		line = lines_next(lines);
+	while (line && (!*line || *line == '#'));
+	return line;
+}
+
+struct error *lines_error(const struct lines *lines, const char *format, ...)
+{
+	AUTO(vec_deinit) struct buffer message = {0};
+	va_list arguments;
+	va_start(arguments, format);
+	buffer_vprintf(&message, format, arguments);
+	va_end(arguments);
+	return error_new("line %zu: %s", lines->number, buffer_string(&message));
+}
+
+bool scan_prefix(char **text, const char *prefix)
+{
+	if (!starts_with(*text, prefix))
+		return false;
+	*text += strlen(prefix);
+	return true;
+}
+
+static unsigned digit_value(char c)
+{
+	if (c >= '0' && c <= '9')
+		return c - '0';
+	c |= 'a' - 'A';
+	return c >= 'a' && c <= 'f' ? (unsigned)(c - 'a' + 10) : UINT8_MAX;
+}
+
+bool scan_number(char **text, unsigned base, uint64_t *ret)
+{
+	char *at = *text;
+	uint64_t value = 0;
+	for (unsigned digit; (digit = digit_value(*at)) < base; at++)
+		if (__builtin_mul_overflow(value, base, &value) ||
+		    __builtin_add_overflow(value, digit, &value))
+			return false;
+	if (at == *text)
+		return false;
+	*text = at;
+	*ret = value;
+	return true;
+}
