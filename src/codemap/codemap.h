@@ -27,6 +27,7 @@ struct codemap_sources {
 	const struct binary *binary;
 	const struct binary *debug_file; /* or NULL */
 	struct debuginfo *debuginfo;     /* or NULL */
+	struct go_table *go;             /* or NULL */
 	struct interner *notes;          /* gets what a reader should know */
 };
 

@@ -1,5 +1,7 @@
 #include "codemap/resolver.h"
 
+#include "binary/go_table.h"
+
 struct resolver *resolver_create(const struct binary *binary, const struct debug_search *search)
 {
 	struct resolver *resolver = NEW(struct resolver);
@@ -13,6 +15,7 @@ struct resolver *resolver_create(const struct binary *binary, const struct debug
 	        .binary = binary,
 	        .debug_file = resolver->debug_file,
 	        .debuginfo = debuginfo_create(with_dwarf, &resolver->search, &resolver->notes),
+	        .go = go_table_create(binary),
 	        .notes = &resolver->notes,
 	};
 	resolver->map = codemap_create(&resolver->sources);
@@ -24,6 +27,7 @@ void resolver_destroy(struct resolver *resolver)
 {
 	names_destroy(resolver->names);
 	codemap_destroy(resolver->map);
+	go_table_destroy(resolver->sources.go);
 	if (resolver->sources.debuginfo)
 		debuginfo_destroy(resolver->sources.debuginfo);
 	if (resolver->debug_file)
@@ -35,7 +39,9 @@ void resolver_destroy(struct resolver *resolver)
 struct place resolver_find(struct resolver *resolver, struct elf_addr address)
 {
 	struct place place = {.function = codemap_find(resolver->map, address)};
-	if (place.function && resolver->sources.debuginfo)
+	if (place.function && place.function->runtime == RUNTIME_GO)
+		place.frame_count = go_table_frames(resolver->sources.go, address, &place.frames);
+	else if (place.function && resolver->sources.debuginfo)
 		place.frame_count =
 		        debuginfo_frames(resolver->sources.debuginfo, address, &place.frames);
 	return place;
