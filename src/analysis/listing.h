@@ -20,11 +20,20 @@ struct listing_line {
 	struct listing_cost cost;
 };
 
+enum source_state {
+	SOURCE_UNREAD, /* its text was not asked for, or it has no file */
+	SOURCE_SHOWN,
+	SOURCE_MISSING,
+	SOURCE_NEWER, /* so it may have changed */
+	SOURCE_CHANGED,
+};
+
 /** What one source function has in one file. */
 struct listing_source {
 	const char *name;
 	const char *file; /* or NULL */
 	bool inlined;     /* into the listed function */
+	enum source_state state;
 	struct listing_cost cost;
 	/** In order, with gaps: those with code and, where there is text, those around them. */
 	VEC(struct listing_line) lines;
@@ -60,7 +69,8 @@ struct listing {
 	/** The function's own come first, then those inlined into it, dearest first. */
 	VEC(struct listing_source) sources;
 	VEC(struct listing_frame) frames;
-	/** By address, perhaps with gaps. For an inlined function, its copies that have a cost. */
+	/** By address, perhaps with gaps. For an inlined function, its copies wherever it has a
+	 * cost. */
 	VEC(struct listing_instruction) instructions;
 	VEC(struct listing_loop) loops;
 	uint32_t hot_loop;     /* the one that costs most, not counting the loops within it */
@@ -71,7 +81,7 @@ struct listing {
 struct listing_options {
 	uint32_t event;
 	bool source_text;       /* read source files */
-	bool trust_source;      /* even those that seem to have changed */
+	bool trust_source;      /* even those that are SOURCE_NEWER */
 	bool intel_syntax;      /* on x86, in place of AT&T's */
 	bool debuginfod;        /* the user allows downloads of debug files */
 	const char *exe;        /* a copy of a binary that has moved, or NULL */

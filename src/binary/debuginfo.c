@@ -48,7 +48,7 @@ static void identify(struct dw_unit *unit, struct dw_entry *entry, struct source
 		if (!frame->linkage_name)
 			frame->linkage_name = dw_string(unit, values[ATTR_LINKAGE_NAME]);
 		if (!frame->declared_file && values[ATTR_DECL_FILE].form)
-			frame->declared_file = dw_lines_file(unit, values[ATTR_DECL_FILE].number);
+			frame->declared_file = dw_lines_file(unit, values[ATTR_DECL_FILE]).file;
 		if (!frame->declared_line)
 			frame->declared_line = dw_value_u32(values[ATTR_DECL_LINE]);
 		uint64_t offset;
@@ -67,11 +67,8 @@ static void add_inlined(struct debuginfo *info, struct dw_unit *unit, uint64_t e
 	struct dw_entry entry;
 	if (!dw_entry_at(unit, entry_offset, &entry))
 		return;
-	struct dw_value file = entry.attributes[ATTR_CALL_FILE];
-	struct source_frame caller = {
-	        .file = file.form ? dw_lines_file(unit, file.number) : NULL,
-	        .line = dw_value_u32(entry.attributes[ATTR_CALL_LINE]),
-	};
+	struct source_frame caller = dw_lines_file(unit, entry.attributes[ATTR_CALL_FILE]);
+	caller.line = dw_value_u32(entry.attributes[ATTR_CALL_LINE]);
 	identify(unit, &entry, frame);
 	vec_push(&info->frames, *frame);
 	*frame = caller;
@@ -100,7 +97,7 @@ size_t debuginfo_frames(struct debuginfo *info, struct elf_addr address,
 	if (!unit)
 		return 0;
 	struct source_frame frame = {0};
-	bool has_line = dw_lines_find(unit, address.value, &frame.file, &frame.line);
+	bool has_line = dw_lines_find(unit, address.value, &frame);
 	struct dw_function *function = function_within(unit, address.value, address.value);
 	if (!has_line && !function)
 		return 0;

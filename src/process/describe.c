@@ -22,21 +22,34 @@ void describe_address(struct resolver *resolver, struct elf_addr address, descri
 		        names_of_frame(resolver->names, &frames->at[i].source, address);
 }
 
+static uint64_t modified_ns(const struct binary *binary)
+{
+	return binary->fd < 0 ? UNKNOWN : timespec_ns(binary->status.st_mtim);
+}
+
 uint32_t describe_add_binary(struct profile *profile, const struct binary *binary)
 {
 	AUTO(vec_deinit) struct buffer build_id = {0};
 	text_add_hex(&build_id, binary->build_id);
-	const struct timespec *modified = &binary->status.st_mtim;
 	struct profile_binary row = {
 	        .path = profile_string(profile, binary->path),
 	        .build_id =
 	                build_id.count ? profile_string(profile, buffer_string(&build_id)) : NO_ID,
 	        .size = binary->contents.bytes.size,
-	        .modified_ns = binary->fd < 0
-	                               ? UNKNOWN
-	                               : modified->tv_sec * NS_PER_SECOND + modified->tv_nsec,
+	        .modified_ns = modified_ns(binary),
 	};
 	return profile_binary(profile, row);
+}
+
+bool describe_is_binary(const struct profile *profile, uint32_t row, const struct binary *binary)
+{
+	const struct profile_binary *known = &profile->binaries.at[row];
+	if (known->build_id == NO_ID)
+		return known->size == binary->contents.bytes.size &&
+		       known->modified_ns != UNKNOWN && known->modified_ns == modified_ns(binary);
+	AUTO(vec_deinit) struct buffer build_id = {0};
+	text_add_hex(&build_id, binary->build_id);
+	return equal(buffer_string(&build_id), profile_text(profile, known->build_id));
 }
 
 static uint32_t add_aliases(struct profile *profile, const struct function *function)

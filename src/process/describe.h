@@ -17,6 +17,8 @@ typedef VEC(struct described_frame) described_vec;
 void describe_address(struct resolver *resolver, struct elf_addr address, described_vec *frames);
 
 uint32_t describe_add_binary(struct profile *profile, const struct binary *binary);
+/** Whether `binary` is provably the one that the profile's row stands for. */
+bool describe_is_binary(const struct profile *profile, uint32_t row, const struct binary *binary);
 uint32_t describe_add_function(struct profile *profile, uint32_t binary,
                                const struct described_frame *frame);
 /** Gives the id of the innermost frame, or NO_ID if there are none. */

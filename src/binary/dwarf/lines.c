@@ -6,6 +6,7 @@
 struct place {
 	struct dw_value name;
 	uint64_t folder;
+	const uint8_t *md5;
 	const char *path; /* once it has been worked out */
 };
 typedef VEC(struct place) place_vec;
@@ -37,6 +38,14 @@ static void read_old_places(struct cursor *in, bool are_files, place_vec *places
 	}
 }
 
+/* Where only some files have a checksum, assemblers give the others zeros. */
+static const uint8_t *read_md5(struct cursor *in)
+{
+	static const uint8_t zeros[MD5_SIZE];
+	const uint8_t *md5 = cursor_bytes(in, MD5_SIZE).at;
+	return md5 && memcmp(md5, zeros, MD5_SIZE) != 0 ? md5 : NULL;
+}
+
 static void read_new_places(struct cursor *in, struct dw_format format, place_vec *places)
 {
 	struct {
@@ -51,6 +60,11 @@ static void read_new_places(struct cursor *in, struct dw_format format, place_ve
 		struct place place = {0};
 		size_t start = in->position;
 		for (size_t i = 0; i < column_count; i++) {
+			if (columns[i].content == DW_LNCT_MD5 &&
+			    columns[i].form == DW_FORM_data16) {
+				place.md5 = read_md5(in);
+				continue;
+			}
 			struct dw_value value = dw_form_read(in, format, columns[i].form);
 			if (columns[i].content == DW_LNCT_path)
 				place.name = value;
@@ -125,30 +139,35 @@ static const struct dw_rows *rows_of(struct dw_unit *unit)
 	return &lines->rows;
 }
 
-const char *dw_lines_file(struct dw_unit *unit, uint64_t number)
+static const char *path_of(const struct dw_unit *unit, const struct place *file)
 {
-	unit = unit->skeleton;
-	struct dw_lines *lines = lines_of(unit);
-	if (number >= lines->files.count)
+	const struct places *folders = &unit->lines->folders;
+	if (file->folder >= folders->count)
 		return NULL;
-	struct place *file = &lines->files.at[number];
-	if (file->path || file->folder >= lines->folders.count)
-		return file->path;
-	const char *base = dw_string(unit, lines->folders.at[0].name);
-	const char *folder =
-	        file->folder ? dw_string(unit, lines->folders.at[file->folder].name) : NULL;
-	file->path = source_paths_join(&unit->file->reader->paths,
-	                               base ? base : dw_string(unit, unit->comp_dir), folder,
-	                               dw_string(unit, file->name));
-	return file->path;
+	const char *base = dw_string(unit, folders->at[0].name);
+	const char *folder = file->folder ? dw_string(unit, folders->at[file->folder].name) : NULL;
+	return source_paths_join(&unit->file->reader->paths,
+	                         base ? base : dw_string(unit, unit->comp_dir), folder,
+	                         dw_string(unit, file->name));
 }
 
-bool dw_lines_find(struct dw_unit *unit, uint64_t address, const char **file, uint32_t *line)
+struct source_frame dw_lines_file(struct dw_unit *unit, struct dw_value number)
+{
+	struct dw_lines *lines = lines_of(unit->skeleton);
+	if (!number.form || number.number >= lines->files.count)
+		return (struct source_frame){0};
+	struct place *file = &lines->files.at[number.number];
+	if (!file->path)
+		file->path = path_of(unit->skeleton, file);
+	return (struct source_frame){.file = file->path, .file_md5 = file->md5};
+}
+
+bool dw_lines_find(struct dw_unit *unit, uint64_t address, struct source_frame *ret)
 {
 	const struct dw_row *row = dw_rows_find(rows_of(unit), address);
 	if (row) {
-		*file = dw_lines_file(unit, row->file);
-		*line = row->line;
+		*ret = dw_lines_file(unit, (struct dw_value){DW_FORM_udata, .number = row->file});
+		ret->line = row->line;
 	}
 	return row;
 }
