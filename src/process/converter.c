@@ -129,6 +129,7 @@ enum walk_end converter_walk(struct converter *converter, const struct raw_sampl
 	else if (has_no_user_half(process, sample))
 		return WALK_ROOT;
 	finder.trusted = false;
+	finder.layout = sample->layout;
 	struct walk walk = {sample->layout, sample->registers, sample->memory, site_in_process,
 	                    &finder};
 	return walk_stack(&walk, &converter->locations);

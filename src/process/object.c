@@ -35,6 +35,7 @@ void object_destroy(struct object *object)
 		unwind_tables_destroy(object->tables);
 		binary_destroy(object->binary);
 	}
+	rule_store_deinit(&object->generated_rules);
 	map_deinit(&object->site_ids);
 	vec_deinit(&object->sites);
 	free((char *)object->search.root);

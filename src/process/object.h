@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "binary/debug_file.h"
 #include "profile/profile.h"
+#include "unwind/rule_store.h"
 #include "unwind/tables.h"
 #include "unwind/walk.h"
 
@@ -21,6 +22,7 @@ struct object {
 	struct binary *binary;
 	struct debug_search search; /* its root belongs to the object */
 	struct unwind_tables *tables;
+	struct rule_store generated_rules; /* of an OBJECT_GENERATED */
 
 	uint32_t profile_binary; /* NO_ID until it has a location */
 	struct map site_ids;     /* by address and kind of address */

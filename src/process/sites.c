@@ -1,5 +1,7 @@
 #include "process/sites.h"
 
+#include "unwind/inferred.h"
+
 /* Enough bytes that generated code will not match a binary's by chance. */
 enum { COMPARED_SIZE = 256 };
 
@@ -16,27 +18,48 @@ static uint32_t add_location(struct converter *converter, struct object *object,
 	return profile->locations.count - 1;
 }
 
-static struct site make_site(struct converter *converter, struct object *object, uint64_t pc,
-                             enum pc_kind kind, bool trusted)
+/* A frame pointer misleads in code that has set up no frame, so read the code where possible. */
+static const struct unwind_rule *rule_in_generated(const struct site_finder *finder,
+                                                   struct object *object, uint64_t pc,
+                                                   enum pc_kind kind)
+{
+	enum { PAGE = 4096 };
+	struct inference inference = {finder->layout, &object->generated_rules};
+	__auto_type read_memory = finder->converter->source->read_memory;
+	uint8_t bytes[2 * PAGE];
+	struct code_run code = {{bytes, 0}, pc - pc % PAGE};
+	while (kind == PC_EXACT && read_memory && code.bytes.size < sizeof(bytes) &&
+	       read_memory(finder->process->pid, code.address + code.bytes.size,
+	                   bytes + code.bytes.size, PAGE))
+		code.bytes.size += PAGE;
+	const struct unwind_rule *rule = infer_from_return(&inference, code, pc, false);
+	return rule ? rule : infer_from_frame_pointer(&inference);
+}
+
+static struct site make_site(const struct site_finder *finder, struct object *object, uint64_t pc,
+                             enum pc_kind kind)
 {
 	struct elf_addr address = {pc};
-	const struct unwind_rule *rule = unwind_rule_of_kind(RULE_NONE);
-	if (object->tables && !trusted)
+	const struct unwind_rule *rule =
+	        unwind_rule_of_kind(kind == PC_CONTINUATION ? RULE_NOT_A_FRAME : RULE_NONE);
+	if (object->tables && !finder->trusted)
 		rule = unwind_tables_find(object->tables, &address, kind);
 	else
 		address.value -= kind == PC_RETURN;
+	if (object->kind == OBJECT_GENERATED && !finder->trusted && rule->kind == RULE_NONE)
+		rule = rule_in_generated(finder, object, pc, kind);
 	if (rule->kind == RULE_NOT_A_FRAME)
 		return (struct site){rule, NO_ID};
-	return (struct site){rule, add_location(converter, object, address.value)};
+	return (struct site){rule, add_location(finder->converter, object, address.value)};
 }
 
-static struct site site_in_object(struct converter *converter, struct object *object, uint64_t pc,
-                                  enum pc_kind kind, bool trusted)
+static struct site site_in_object(const struct site_finder *finder, struct object *object,
+                                  uint64_t pc, enum pc_kind kind)
 {
-	uint32_t *id = map_slot(&object->site_ids, pc << 2 | (uint64_t)trusted << 1 | kind);
+	uint32_t *id = map_slot(&object->site_ids, pc << 3 | (uint64_t)finder->trusted << 2 | kind);
 	if (*id == NO_ID) {
 		*id = object->sites.count;
-		vec_push(&object->sites, make_site(converter, object, pc, kind, trusted));
+		vec_push(&object->sites, make_site(finder, object, pc, kind));
 	}
 	return object->sites.at[*id];
 }
@@ -68,21 +91,21 @@ struct site site_in_process(void *context, uint64_t pc, enum pc_kind kind)
 		mapping = finder->latest = space_find(&finder->process->space, within);
 	if (!mapping) {
 		finder->converter->met_unmapped = true;
-		if (kind == PC_RETURN && !finder->trusted)
+		if (kind != PC_EXACT && !finder->trusted)
 			return (struct site){unwind_rule_of_kind(RULE_NOT_A_FRAME), NO_ID};
-		return site_in_object(finder->converter, finder->converter->nowhere, 0, PC_EXACT,
-		                      true);
+		return site_in_object(finder, finder->converter->nowhere, 0, PC_EXACT);
 	}
 	if (mapping->replaced)
 		recognise_copied_code(finder, mapping, within);
 	mapping->used = true;
 	uint64_t address = mapping->object->kind == OBJECT_BINARY ? pc - mapping->bias : pc;
-	return site_in_object(finder->converter, mapping->object, address, kind, finder->trusted);
+	return site_in_object(finder, mapping->object, address, kind);
 }
 
 struct site site_in_kernel(struct converter *converter, uint64_t pc, enum pc_kind kind)
 {
-	return site_in_object(converter, converter->kernel, pc, kind, true);
+	struct site_finder finder = {.converter = converter, .trusted = true};
+	return site_in_object(&finder, converter->kernel, pc, kind);
 }
 
 uint32_t location_of_system_call(struct converter *converter)

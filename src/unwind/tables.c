@@ -1,6 +1,9 @@
 #include "unwind/tables.h"
 
+#include "codemap/runtimes/ghc_layout.h"
 #include "unwind/cfi.h"
+#include "unwind/go.h"
+#include "unwind/haskell.h"
 
 /* No start-up stub is longer than this. */
 enum { ENTRY_STUB_LIMIT = 128 };
@@ -10,9 +13,14 @@ struct unwind_tables {
 	const struct debug_search *search;
 	const struct register_layout *layout;
 	struct binary *debug_file;
-	bool eh_opened, debug_opened;
+	bool opened, debug_opened, ghc_checked;
 	struct frame_table *eh_frame, *debug_frame;
-	struct arena arena;
+	struct go_table *go;
+	bool has_haskell;
+	struct codemap *map;   /* made only for code that nothing else describes */
+	struct interner notes; /* never shown: naming meets the same problems, and reports them */
+	struct rule_store store;
+	struct inference inference;
 };
 
 struct unwind_tables *unwind_tables_create(const struct binary *binary,
@@ -24,18 +32,23 @@ struct unwind_tables *unwind_tables_create(const struct binary *binary,
 	tables->layout = binary->big_endian
 	                         ? NULL
 	                         : register_layout_for(binary->machine, binary->pointer_size);
+	tables->inference = (struct inference){tables->layout, &tables->store, binary};
 	return tables;
 }
 
 void unwind_tables_destroy(struct unwind_tables *tables)
 {
+	if (tables->map)
+		codemap_destroy(tables->map);
+	go_table_destroy(tables->go);
 	if (tables->eh_frame)
 		frame_table_destroy(tables->eh_frame);
 	if (tables->debug_frame)
 		frame_table_destroy(tables->debug_frame);
 	if (tables->debug_file)
 		binary_destroy(tables->debug_file);
-	arena_deinit(&tables->arena);
+	interner_deinit(&tables->notes);
+	rule_store_deinit(&tables->store);
 	free(tables);
 }
 
@@ -54,73 +67,118 @@ static struct frame_table *open_debug_frame(struct unwind_tables *tables)
 	struct frame_table *own = frame_table_create(tables->binary, FRAMES_DEBUG);
 	if (own)
 		return own;
-	/* Naming looks for the same file, and is the one to report problems with it. */
-	AUTO(interner_deinit) struct interner notes = {0};
 	struct debug_search local = {.root = tables->search->root};
-	tables->debug_file = debug_file_find(tables->binary, &local, &notes);
+	tables->debug_file = debug_file_find(tables->binary, &local, &tables->notes);
 	return tables->debug_file ? frame_table_create(tables->debug_file, FRAMES_DEBUG) : NULL;
+}
+
+static bool find_in(struct frame_table *table, uint64_t address, struct fde *ret)
+{
+	return table && frame_table_find(table, (struct elf_addr){address}, ret);
+}
+
+/* Go's .debug_frame says nothing of its switches between stacks. */
+static bool follows_go(const struct unwind_tables *tables)
+{
+	return tables->go && tables->layout->goroutine != NO_REGISTER;
 }
 
 /* Gives the table that holds the FDE, or NULL. */
 static struct frame_table *find_fde(struct unwind_tables *tables, uint64_t address, struct fde *ret)
 {
-	if (!tables->eh_opened)
-		tables->eh_frame = frame_table_create(tables->binary, FRAMES_EH);
-	tables->eh_opened = true;
-	if (tables->eh_frame && frame_table_find(tables->eh_frame, (struct elf_addr){address}, ret))
+	if (find_in(tables->eh_frame, address, ret))
 		return tables->eh_frame;
-	if (!tables->debug_opened)
+	if (!tables->debug_opened && !follows_go(tables))
 		tables->debug_frame = open_debug_frame(tables);
 	tables->debug_opened = true;
-	if (tables->debug_frame &&
-	    frame_table_find(tables->debug_frame, (struct elf_addr){address}, ret))
-		return tables->debug_frame;
-	return NULL;
+	return find_in(tables->debug_frame, address, ret) ? tables->debug_frame : NULL;
 }
 
-static const struct unwind_rule *keep(struct unwind_tables *tables, const struct rule_draft *draft)
+static bool may_be_haskell(struct unwind_tables *tables, uint64_t address)
 {
-	size_t count = 0;
-	for (size_t number = 0; number < REGISTER_LIMIT; number++)
-		count += draft->registers[number].how != RECOVER_SAME;
-	struct unwind_rule *rule = arena_alloc(&tables->arena, sizeof(*rule));
-	struct saved_register *saved = arena_alloc(&tables->arena, count * sizeof(*saved));
-	*rule = draft->rule;
-	rule->saved = saved;
-	rule->saved_count = count;
-	for (size_t number = 0; number < REGISTER_LIMIT; number++) {
-		if (draft->registers[number].how != RECOVER_SAME) {
-			*saved = draft->registers[number];
-			saved++->number = number;
-		}
-	}
-	return rule;
-}
-
-/* The code at the entry point often has no unwind information, as it has no caller. */
-static bool in_entry_stub(struct unwind_tables *tables, uint64_t address)
-{
-	uint64_t entry = tables->binary->entry;
-	if (!entry || address - entry >= ENTRY_STUB_LIMIT)
-		return false;
 	struct fde fde;
-	for (uint64_t between = entry; between < address; between++)
-		if (find_fde(tables, between, &fde))
+	if (tables->layout->haskell_stack == NO_REGISTER ||
+	    find_in(tables->eh_frame, address, &fde))
+		return false;
+	if (!tables->ghc_checked)
+		tables->has_haskell = ghc_layout_of(tables->binary) == GHC_RECOGNISED;
+	tables->ghc_checked = true;
+	return tables->has_haskell;
+}
+
+static const struct function *function_at(struct unwind_tables *tables, uint64_t address)
+{
+	if (!tables->map)
+		tables->map =
+		        codemap_create(&(struct codemap_sources){.binary = tables->binary,
+		                                                 .debug_file = tables->debug_file,
+		                                                 .go = tables->go,
+		                                                 .notes = &tables->notes});
+	return codemap_find(tables->map, (struct elf_addr){address});
+}
+
+/* The code that runs straight on from the entry point has no caller, and often no rule. */
+static bool in_entry_stub(const struct unwind_tables *tables, uint64_t address)
+{
+	const struct instruction_set *instructions = instruction_set_for(tables->layout->machine);
+	uint64_t at = tables->binary->entry;
+	if (!at || address - at >= ENTRY_STUB_LIMIT)
+		return false;
+	struct instruction instruction = {0};
+	for (; at <= address; at += instruction.size) {
+		bool after_call = instruction.control == CONTROL_CALL;
+		struct bytes code = binary_bytes_at(tables->binary, (struct elf_addr){at});
+		if (!instruction_falls_through(&instruction) ||
+		    !instructions->decode(code, at, &instruction) ||
+		    (after_call && instruction.padding))
 			return false;
+	}
 	return true;
 }
 
-static const struct unwind_rule *rule_at(struct unwind_tables *tables, uint64_t address)
+/* From the most certain way to the least. */
+static const struct unwind_rule *infer(struct unwind_tables *tables, uint64_t address,
+                                       enum pc_kind kind)
 {
+	const struct inference *inference = &tables->inference;
+	struct code_run code = emulator_code_around(tables->binary, address);
+	const struct unwind_rule *rule = rule_store_find(&tables->store, address);
+	if (in_entry_stub(tables, address))
+		return unwind_rule_of_kind(RULE_ROOT);
+	if (kind == PC_EXACT) {
+		const struct unwind_rule *certain =
+		        infer_from_return(inference, code, address, false);
+		rule = certain ? certain : rule;
+	}
+	const struct function *function = rule ? NULL : function_at(tables, address);
+	if (function)
+		rule = infer_from_entry(inference, function, address);
+	if (!rule)
+		rule = infer_from_return(inference, code, address + (kind == PC_RETURN), true);
+	return rule ? rule : infer_from_frame_pointer(inference);
+}
+
+/* For a return address, `address` is within the call. */
+static const struct unwind_rule *rule_at(struct unwind_tables *tables, uint64_t address,
+                                         enum call_kind call)
+{
+	enum pc_kind kind = call == CALL_NONE ? PC_EXACT : PC_RETURN;
+	const struct unwind_rule *haskell =
+	        may_be_haskell(tables, address)
+	                ? haskell_rule_in_code(&tables->inference, address, kind)
+	                : NULL;
+	if (haskell)
+		return haskell;
 	struct fde fde;
 	struct rule_draft draft;
 	struct frame_table *table = find_fde(tables, address, &fde);
-	if (table && cfi_rule_at(table, &fde, (struct elf_addr){address}, &draft))
-		return keep(tables, &draft);
-	return unwind_rule_of_kind(in_entry_stub(tables, address) ? RULE_ROOT : RULE_NONE);
+	if (!table || !cfi_rule_at(table, &fde, (struct elf_addr){address}, &draft))
+		return infer(tables, address, kind);
+	draft.rule.fixed_callee = call == CALL_DIRECT;
+	return rule_store_keep(&tables->store, &draft);
 }
 
-static bool follows_call(const struct unwind_tables *tables, uint64_t address)
+static enum call_kind call_before(const struct unwind_tables *tables, uint64_t address)
 {
 	for (size_t size = LONGEST_CALL; size > 0; size--) {
 		struct bytes code =
@@ -128,7 +186,27 @@ static bool follows_call(const struct unwind_tables *tables, uint64_t address)
 		if (code.size >= size)
 			return tables->layout->ends_with_call((struct bytes){code.at, size});
 	}
-	return false;
+	return CALL_NONE;
+}
+
+static const struct unwind_rule *rule_after_return(struct unwind_tables *tables,
+                                                   struct elf_addr *address)
+{
+	/* The kernel and makecontext plant return addresses that no call made. */
+	static const struct unwind_rule planted = {.kind = RULE_ROOT, .fixed_callee = true};
+	struct fde fde;
+	bool covered = find_fde(tables, address->value, &fde);
+	if (covered && fde.cie.signal_frame)
+		return rule_at(tables, address->value, CALL_NONE);
+	const struct unwind_rule *signal =
+	        infer_signal_return(&tables->inference, binary_bytes_at(tables->binary, *address));
+	if (signal)
+		return signal;
+	enum call_kind call = call_before(tables, address->value);
+	if (call != CALL_NONE)
+		return rule_at(tables, --address->value, call);
+	return covered && fde.start == address->value ? &planted
+	                                              : unwind_rule_of_kind(RULE_NOT_A_FRAME);
 }
 
 const struct unwind_rule *unwind_tables_find(struct unwind_tables *tables, struct elf_addr *address,
@@ -138,16 +216,21 @@ const struct unwind_rule *unwind_tables_find(struct unwind_tables *tables, struc
 		address->value -= kind == PC_RETURN;
 		return unwind_rule_of_kind(RULE_NONE);
 	}
-	if (kind == PC_EXACT)
-		return rule_at(tables, address->value);
-
-	/* The kernel and makecontext plant return addresses that no call made. */
-	struct fde fde;
-	bool covered = find_fde(tables, address->value, &fde);
-	if (covered && fde.cie.signal_frame)
-		return rule_at(tables, address->value);
-	if (follows_call(tables, address->value))
-		return rule_at(tables, --address->value);
-	return unwind_rule_of_kind(covered && fde.start == address->value ? RULE_ROOT
-	                                                                  : RULE_NOT_A_FRAME);
+	if (!tables->opened) {
+		tables->eh_frame = frame_table_create(tables->binary, FRAMES_EH);
+		tables->go = go_table_create(tables->binary);
+		tables->opened = true;
+	}
+	const struct unwind_rule *rule = NULL;
+	if (kind == PC_CONTINUATION) {
+		if (may_be_haskell(tables, address->value))
+			rule = haskell_rule_of_frame(&tables->inference, address->value);
+		return rule ? rule : unwind_rule_of_kind(RULE_NOT_A_FRAME);
+	}
+	if (follows_go(tables))
+		rule = go_rule(&tables->inference, tables->go, address, kind);
+	if (rule)
+		return rule;
+	return kind == PC_EXACT ? rule_at(tables, address->value, CALL_NONE)
+	                        : rule_after_return(tables, address);
 }

@@ -1,9 +1,13 @@
 #include "unwind/walk.h"
 
 #include "unwind/expression.h"
+#include "unwind/go.h"
+#include "unwind/haskell.h"
 
 /* Stacks switch at signal frames and coroutines, but not this often in one walk. */
 enum { DESCENT_LIMIT = 64 };
+/* A frame pointer that is further from the stack pointer is taken for some other value. */
+enum { GUESSED_FRAME_LIMIT = 1 << 20 };
 
 static bool evaluate(struct walk *walk, const struct unwind_rule *rule, struct bytes code,
                      const uint64_t *initial, uint64_t *ret)
@@ -89,28 +93,94 @@ static bool apply(struct walk *walk, const struct unwind_rule *rule)
 	return true;
 }
 
+static bool frame_pointer_is_plausible(const struct walk *walk)
+{
+	const struct register_layout *layout = walk->layout;
+	uint64_t frame = walk->registers.value[layout->frame_pointer];
+	return frame % layout->word_size == 0 &&
+	       frame - walk->registers.value[layout->stack_pointer] < GUESSED_FRAME_LIMIT;
+}
+
+static bool end_with(enum walk_end *end, enum walk_end why)
+{
+	*end = why;
+	return false;
+}
+
+static bool step_by_registers(struct walk *walk, const struct unwind_rule *rule, enum walk_end *end)
+{
+	if (rule->source == SOURCE_FRAME_POINTER && !frame_pointer_is_plausible(walk))
+		return end_with(end, WALK_NO_RULE);
+	if (!apply(walk, rule))
+		return end_with(end, walk->memory->missed ? WALK_STACK_CUT : WALK_NO_REGISTER);
+	/* Some thread libraries mark the root so. After a signal, 0 is a wild jump. */
+	if (walk->registers.pc == 0 && !rule->signal_frame)
+		return end_with(end, rule->source == SOURCE_TABLE ? WALK_ROOT : WALK_NO_RULE);
+	return true;
+}
+
+static bool step_to_goroutine(struct walk *walk, const struct unwind_rule *rule, enum walk_end *end)
+{
+	switch (go_leave_system_stack(walk)) {
+	case GO_SWITCHED:
+		return true;
+	case GO_ON_OWN:
+		return step_by_registers(walk, rule, end);
+	case GO_NO_CALLER:
+		return end_with(end, WALK_ROOT);
+	default:
+		return end_with(end, walk->memory->missed ? WALK_STACK_CUT : WALK_NO_REGISTER);
+	}
+}
+
+/* Turns the registers into the next native caller's, or says why the walk ends. */
+static bool step(struct walk *walk, const struct unwind_rule *rule, id_vec *locations,
+                 enum walk_end *end)
+{
+	walk->memory->missed = false;
+	switch (rule->kind) {
+	case RULE_REGISTERS:
+		return step_by_registers(walk, rule, end);
+	case RULE_GO_SWITCH:
+		return step_to_goroutine(walk, rule, end);
+	case RULE_HASKELL:
+		*end = haskell_walk(walk, rule, locations);
+		return *end == WALK_ROOT && walk->registers.pc;
+	default:
+		return end_with(end, rule->kind == RULE_ROOT ? WALK_ROOT : WALK_NO_RULE);
+	}
+}
+
+/*
+ * Code that keeps no frame pointer leaves its caller's in the register, which leads to the caller's
+ * caller. That shows where the latter made a direct call: to compiled code, which has a rule.
+ */
+static bool checks_out(const struct unwind_rule *caller, enum rule_source source)
+{
+	return caller->kind != RULE_NOT_A_FRAME &&
+	       !(source == SOURCE_FRAME_POINTER && caller->fixed_callee);
+}
+
 enum walk_end walk_stack(struct walk *walk, id_vec *locations)
 {
 	const uint64_t *stack_pointer = &walk->registers.value[walk->layout->stack_pointer];
 	enum pc_kind kind = PC_EXACT;
+	enum rule_source source = SOURCE_TABLE;
 	for (size_t depth = 0, descents = 0; depth < WALK_DEPTH_LIMIT; depth++) {
 		struct site site = walk->site_at(walk->context, walk->registers.pc, kind);
-		if (site.rule->kind == RULE_NOT_A_FRAME)
+		if (!checks_out(site.rule, source))
 			return WALK_NO_RULE;
-		vec_push(locations, site.location);
-		if (site.rule->kind != RULE_REGISTERS)
-			return site.rule->kind == RULE_ROOT ? WALK_ROOT : WALK_NO_RULE;
+		if (!site.rule->unlisted)
+			vec_push(locations, site.location);
 
 		uint64_t before = *stack_pointer;
-		walk->memory->missed = false;
-		if (!apply(walk, site.rule))
-			return walk->memory->missed ? WALK_STACK_CUT : WALK_NO_REGISTER;
-		/* Some thread libraries mark the root so. After a signal, 0 is a wild jump. */
-		if (walk->registers.pc == 0 && !site.rule->signal_frame)
-			return WALK_ROOT;
+		enum walk_end end;
+		if (!step(walk, site.rule, locations, &end))
+			return end;
 		if (*stack_pointer <= before && ++descents > DESCENT_LIMIT)
 			break;
 		kind = site.rule->signal_frame ? PC_EXACT : PC_RETURN;
+		source = site.rule->source;
 	}
 	return WALK_LOOP;
 }

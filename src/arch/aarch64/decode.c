@@ -3,27 +3,12 @@
 
 #include <elf.h>
 
+#include "arch/aarch64/fields.h"
 #include "base/cursor.h"
 
-enum { SIZE = 4, REGISTERS = 32, SP = 31, FIRST_SAVED = 19, LAST_SAVED = 29, CONDITION_HI = 8 };
+enum { SIZE = 4, REGISTERS = 32, FIRST_SAVED = 19, LAST_SAVED = 29, CONDITION_HI = 8 };
 
 #define NOP UINT32_C(0xd503201f)
-
-static uint32_t field(uint32_t word, unsigned low, unsigned width)
-{
-	return word >> low & ((1U << width) - 1);
-}
-
-static int64_t signed_field(uint32_t word, unsigned low, unsigned width)
-{
-	int64_t sign = INT64_C(1) << (width - 1);
-	return (field(word, low, width) ^ sign) - sign;
-}
-
-static bool matches(uint32_t word, uint32_t mask, uint32_t value)
-{
-	return (word & mask) == value;
-}
 
 /* What an adr or adrp gives, or 0. */
 static uint64_t relative_address(uint32_t word, uint64_t address)
@@ -32,12 +17,6 @@ static uint64_t relative_address(uint32_t word, uint64_t address)
 		return 0;
 	int64_t offset = signed_field(word, 5, 19) * 4 + field(word, 29, 2);
 	return word >> 31 ? (address & ~UINT64_C(0xfff)) + offset * 4096 : address + offset;
-}
-
-/* Of add and sub. */
-static uint32_t immediate(uint32_t word)
-{
-	return field(word, 10, 12) << 12 * field(word, 22, 1);
 }
 
 static void decode_control(uint32_t word, uint64_t address, struct instruction *ret)

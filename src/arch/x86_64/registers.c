@@ -23,16 +23,21 @@ static size_t indirect_call_size(const uint8_t *code, size_t size)
 	return 2 + has_index + (mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
 }
 
-static bool ends_with_call(struct bytes code)
+static enum call_kind ends_with_call(struct bytes code)
 {
-	for (size_t size = 2; size <= code.size; size++) {
-		const uint8_t *start = code.at + code.size - size;
-		if (indirect_call_size(start, size) == size ||
-		    (size == CALL_RELATIVE_SIZE && *start == CALL_RELATIVE))
-			return true;
-	}
-	return false;
+	for (size_t size = 2; size <= code.size; size++)
+		if (indirect_call_size(code.at + code.size - size, size) == size)
+			return CALL_INDIRECT;
+	bool direct = code.size >= CALL_RELATIVE_SIZE &&
+	              code.at[code.size - CALL_RELATIVE_SIZE] == CALL_RELATIVE;
+	return direct ? CALL_DIRECT : CALL_NONE;
 }
+
+/* mov $15,%rax; syscall. The stack pointer is then at a ucontext_t. */
+static const uint8_t rt_sigreturn[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
+static const uint8_t in_context[] = {8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, 16};
+static const struct signal_return signal_return = {
+        {rt_sigreturn, sizeof(rt_sigreturn)}, 40, {in_context, sizeof(in_context)}};
 
 const struct register_layout x86_64_registers = {
         .machine = EM_X86_64,
@@ -40,11 +45,17 @@ const struct register_layout x86_64_registers = {
         .stack_pointer = 7,
         .frame_pointer = 6,
         .link_register = NO_REGISTER,
+        .return_register = 16,
+        .haskell_stack = 6,
+        .goroutine = 14,
+        .preserved = 1 << 3 | 1 << 6 | 0xf << 12,
         .address_mask = UINT64_MAX,
         .perf_mask = PERF_MASK,
         .from_perf = from_perf_64,
         .perf_count = sizeof(from_perf_64),
         .ends_with_call = ends_with_call,
+        .effect = x86_64_effect,
+        .signal_return = &signal_return,
 };
 
 const struct register_layout i386_registers = {
@@ -53,9 +64,14 @@ const struct register_layout i386_registers = {
         .stack_pointer = 4,
         .frame_pointer = 5,
         .link_register = NO_REGISTER,
+        .return_register = 8,
+        .haskell_stack = NO_REGISTER,
+        .goroutine = NO_REGISTER,
+        .preserved = 1 << 3 | 7 << 5,
         .address_mask = UINT32_MAX,
         .perf_mask = PERF_MASK,
         .from_perf = from_perf_32,
         .perf_count = sizeof(from_perf_32),
         .ends_with_call = ends_with_call,
+        .effect = i386_effect,
 };

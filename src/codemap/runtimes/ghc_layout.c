@@ -96,12 +96,6 @@ static bool read_frame(const struct binary *binary, uint64_t entry, struct halve
 	return size <= 64 - BITMAP_SIZE_BITS && bitmap >> BITMAP_SIZE_BITS >> size == 0;
 }
 
-static bool is_frame(uint32_t type)
-{
-	return (type >= GHC_RET_BCO && type <= GHC_STOP_FRAME) ||
-	       (type >= GHC_ATOMICALLY_FRAME && type <= GHC_CATCH_STM_FRAME);
-}
-
 bool ghc_table_before(const struct binary *binary, struct elf_addr entry, struct ghc_table *ret)
 {
 	uint64_t at = entry.value;
@@ -124,7 +118,7 @@ bool ghc_table_before(const struct binary *binary, struct elf_addr entry, struct
 		return layout_fits(type, GHC_FUN, layout) && read_function(binary, at, ret);
 	if (type <= GHC_THUNK_STATIC)
 		return layout_fits(type, GHC_THUNK, layout);
-	if (is_frame(type))
+	if (ghc_is_frame(type))
 		return read_frame(binary, at, layout, ret);
 	return !head.high && layout.low < 64 && layout.high < 64; /* an object of the runtime's */
 }

@@ -35,7 +35,17 @@ enum ghc_type {
 	GHC_LAST_TYPE = 65,
 };
 
-enum { GHC_ALIGNMENT = 8 };
+enum {
+	GHC_ALIGNMENT = 8,
+	GHC_SPILL_AREA =
+	        16384, /* what the scheduler reserves on the native stack for Haskell code */
+};
+
+static inline bool ghc_is_frame(uint32_t type)
+{
+	return (type >= GHC_RET_BCO && type <= GHC_STOP_FRAME) ||
+	       (type >= GHC_ATOMICALLY_FRAME && type <= GHC_CATCH_STM_FRAME);
+}
 
 struct ghc_table {
 	uint64_t start; /* of the table, which ends at the entry */
