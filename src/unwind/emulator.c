@@ -117,13 +117,13 @@ static void branch(struct search *search, const struct path *from, uint64_t targ
 		vec_push(&search->now, {target, from->machine});
 }
 
-/* A table of unknown length ends at the first entry that leads out of the code. */
 static void branch_to_cases(struct search *search, const struct path *path, uint64_t end)
 {
 	const struct binary *binary = search->emulator->binary;
 	struct jump_table table;
 	struct code_run run = code_from(search, path->straight_from, end - path->straight_from);
-	if (!binary || !search->instructions->jump_table(run, &table))
+	if (!binary || !search->instructions->jump_table(run, &table) ||
+ (!table.count && !search->emulator->unchecked_tables))
 		return;
 	struct cursor in =
 	        binary_cursor(binary, binary_bytes_at(binary, (struct elf_addr){table.address}));

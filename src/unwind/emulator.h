@@ -65,6 +65,8 @@ struct emulator {
 	const struct binary *binary; /* for jump tables; may be NULL */
 	enum verdict (*visit)(void *context, const struct visit *visit);
 	void *context;
+	/** Takes a jump table of unknown length to end at its first entry that leaves the code. */
+	bool unchecked_tables;
 };
 
 /** The bytes of the binary's segment that holds `address`. */

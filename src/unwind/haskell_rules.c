@@ -118,7 +118,7 @@ static void read_procedure(const struct inference *inference, struct code_run co
 	        {code.bytes.at + (start - code.address), MAX(start, end) - start}, start};
 	struct reading reading = {inference};
 	emulate(&(struct emulator){inference->layout, procedure, inference->binary, note_rule,
-	                           &reading},
+	                           &reading, true},
 	        starts.at, starts.count);
 }
 

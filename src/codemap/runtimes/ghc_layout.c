@@ -34,6 +34,12 @@ static struct halves halves_at(const struct binary *binary, uint64_t address)
 	return bytes.size >= WORD / 2 ? word : (struct halves){UINT32_MAX, UINT32_MAX};
 }
 
+/* An offset from the entry has 32 bits. Newer GHCs extend its sign, and older ones pad it. */
+static bool is_offset(struct halves word)
+{
+	return word.low && (word.high == 0 || (word.high == UINT32_MAX && (int32_t)word.low < 0));
+}
+
 static bool is_writable(const struct binary *binary, uint64_t address)
 {
 	vec_each (segment, &binary->segments)
@@ -63,7 +69,7 @@ static bool read_constructor(const struct binary *binary, uint64_t entry, struct
 {
 	table->start -= WORD;
 	struct halves name = halves_at(binary, table->start);
-	return name.high == 0 && name.low != 0 &&
+	return is_offset(name) &&
 	       binary_bytes_at(binary, (struct elf_addr){entry + (int32_t)name.low}).size;
 }
 
@@ -78,7 +84,7 @@ static bool read_function(const struct binary *binary, uint64_t entry, struct gh
 	table->start -= 2 * WORD;
 	struct halves slow = halves_at(binary, table->start);
 	table->slow_entry = entry + (int32_t)slow.low;
-	return slow.high == 0 && slow.low != 0;
+	return is_offset(slow);
 }
 
 static bool read_frame(const struct binary *binary, uint64_t entry, struct halves layout,
@@ -87,7 +93,7 @@ static bool read_frame(const struct binary *binary, uint64_t entry, struct halve
 	if (table->type == GHC_RET_BIG) {
 		struct halves size = halves_at(binary, entry + (int32_t)layout.low);
 		table->frame_words = 1 + (uint64_t)size.low;
-		return layout.high == 0 && size.high == 0 && size.low && size.low < MAX_FIELDS;
+		return is_offset(layout) && size.high == 0 && size.low && size.low < MAX_FIELDS;
 	}
 	uint64_t bitmap = (uint64_t)layout.high << 32 | layout.low;
 	unsigned size = bitmap % (1 << BITMAP_SIZE_BITS);
