@@ -80,7 +80,8 @@ static void map_generated(struct converter *converter, struct process *process,
 void converter_map(struct converter *converter, const struct raw_mapping *raw)
 {
 	struct process *process = tasks_process(&converter->tasks, raw->pid);
-	struct mapping mapping = {.start = raw->start, .end = raw->end};
+	struct mapping mapping = {
+	        .start = raw->start, .end = raw->end, .origin = raw_mapping_origin(raw)};
 	if (!has_no_file(raw->path))
 		mapping.object = converter->source->find(converter->source, raw);
 	if (!mapping.object) {
@@ -191,12 +192,18 @@ void converter_add(struct converter *converter, const struct raw_sample *sample,
 		profile_writer_add_sample(converter->writer, &row);
 }
 
-enum walk_end converter_sample(struct converter *converter, const struct raw_sample *sample)
+void converter_add_walked(struct converter *converter, const struct raw_sample *sample,
+                          enum walk_end end)
 {
-	enum walk_end end = converter_walk(converter, sample);
 	converter_add(converter, sample, converter_stack(converter, sample->task, end));
 	uint64_t *deep_stacks = &converter->profile->run.deep_stacks;
 	*deep_stacks += end == WALK_STACK_CUT && *deep_stacks != UNKNOWN;
+}
+
+enum walk_end converter_sample(struct converter *converter, const struct raw_sample *sample)
+{
+	enum walk_end end = converter_walk(converter, sample);
+	converter_add_walked(converter, sample, end);
 	return end;
 }
 

@@ -46,7 +46,10 @@ enum walk_end converter_walk(struct converter *converter, const struct raw_sampl
 uint32_t converter_stack(struct converter *converter, struct task_ids task, enum walk_end end);
 /** Adds a sample; of `sample`, only the task, event, time and weight are used. */
 void converter_add(struct converter *converter, const struct raw_sample *sample, uint32_t stack);
-/** All three of the above. */
+/** Both of the above. */
+void converter_add_walked(struct converter *converter, const struct raw_sample *sample,
+                          enum walk_end end);
+/** Follows a sample's stack and adds it. */
 enum walk_end converter_sample(struct converter *converter, const struct raw_sample *sample);
 
 /** Enters the names that are ready. With `last`, it waits for all, and no event may follow. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/registers.h"
+#include "base/index.h"
 #include "unwind/memory.h"
 
 struct task_ids {
@@ -17,6 +18,12 @@ struct raw_mapping {
 	uint64_t device, inode, generation; /* 0 if not known */
 	struct bytes build_id;              /* empty if not known */
 };
+
+/** The same for all parts of one mapping of one file. */
+static inline uint32_t raw_mapping_origin(const struct raw_mapping *raw)
+{
+	return raw->inode ? hash_pair(raw->inode, raw->start - raw->offset) : 0;
+}
 
 /** An address of a stack that someone else has followed. */
 struct raw_frame {

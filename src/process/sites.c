@@ -97,7 +97,6 @@ struct site site_in_process(void *context, uint64_t pc, enum pc_kind kind)
 	}
 	if (mapping->replaced)
 		recognise_copied_code(finder, mapping, within);
-	mapping->used = true;
 	uint64_t address = mapping->object->kind == OBJECT_BINARY ? pc - mapping->bias : pc;
 	return site_in_object(finder, mapping->object, address, kind);
 }

@@ -10,7 +10,7 @@ struct mapping {
 	/** For memory without a file: the binary that was mapped here before, whose bias it keeps.
 	 */
 	struct object *replaced;
-	bool used; /* set whenever a stack passes through it */
+	uint32_t origin; /* see raw_mapping_origin */
 };
 
 typedef VEC(struct mapping) address_space; /* sorted and disjoint */

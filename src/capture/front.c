@@ -1,0 +1,110 @@
+#include "capture/front.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+/* If the front has not told of a signal by then, it was sent to the recorder alone. */
+#define MATCH_TIME (200 * NS_PER_MS)
+
+static const int watched[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD};
+/* The recorder must neither end nor stop while it holds one of the program's threads. */
+static const int held[] = {SIGPIPE, SIGXFSZ, SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU};
+
+static sigset_t set_of(const int *numbers, size_t count)
+{
+	sigset_t set;
+	sigemptyset(&set);
+	for (size_t i = 0; i < count; i++)
+		sigaddset(&set, numbers[i]);
+	return set;
+}
+
+/* A file of ours must not become a standard stream. The command finds them closed again. */
+static void fill_closed_streams(void)
+{
+	int fd;
+	do
+		fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	close(fd);
+}
+
+static struct error *relay(pid_t recorder, int channel, const sigset_t *signals, int *ret)
+{
+	for (;;) {
+		int number = sigwaitinfo(signals, NULL), status;
+		uint8_t byte = number;
+		if (number > 0 && number != SIGCHLD && write(channel, &byte, 1) < 0)
+			continue;
+		/* As a container's first process, the front inherits orphans too. */
+		for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+			if (ended != recorder)
+				continue;
+			if (WIFSIGNALED(status))
+				return error_new("the recorder was ended by a signal: %s",
+				                 strsignal(WTERMSIG(status)));
+			*ret = WEXITSTATUS(status);
+			return NULL;
+		}
+	}
+}
+
+struct error *front_split(struct front *front, int *status)
+{
+	*front = (struct front){.channel = -1, .signals = -1};
+	*status = -1;
+	fill_closed_streams();
+	sigset_t signals = set_of(watched, COUNT_OF(watched));
+	sigprocmask(SIG_BLOCK, &signals, &front->first_mask);
+	/* Were SIGCHLD ignored, exit statuses would be lost. */
+	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &front->first_child_action);
+
+	int ends[2];
+	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
+		return error_errno("cannot start the recorder");
+	/* The front keeps a reading end, so that it never gets SIGPIPE. */
+	front->channel = ends[0];
+	pid_t recorder = fork();
+	if (recorder != 0) {
+		struct error *error = recorder < 0 ? error_errno("cannot start the recorder")
+		                                   : relay(recorder, ends[1], &signals, status);
+		close(ends[1]);
+		return error;
+	}
+	close(ends[1]);
+	/* A signal to all processes called truprof must not pass for one to the whole group. */
+	prctl(PR_SET_NAME, "tp-recorder");
+	sigset_t others = set_of(held, COUNT_OF(held));
+	sigprocmask(SIG_BLOCK, &others, NULL);
+	front->signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	return front->signals < 0 ? error_errno("cannot start the recorder") : NULL;
+}
+
+void front_deinit(struct front *front)
+{
+	close(front->channel);
+	close(front->signals);
+}
+
+struct received_signal front_next_signal(struct front *front)
+{
+	uint8_t relayed = 0;
+	front->gone |= read(front->channel, &relayed, 1) == 0;
+	uint64_t now = clock_now(), *since = front->unmatched_since;
+	for (struct signalfd_siginfo own; read(front->signals, &own, sizeof(own)) > 0;)
+		since[own.ssi_signo] = own.ssi_signo == SIGCHLD ? 0 : now;
+
+	int number = relayed;
+	for (size_t i = 0; i < COUNT_OF(watched) && !number; i++)
+		if (since[watched[i]] && now - since[watched[i]] > MATCH_TIME)
+			number = watched[i];
+	struct received_signal received = {number, relayed && since[number]};
+	since[number] = 0;
+	return received;
+}

@@ -1,0 +1,116 @@
+#include "capture/proc.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/uio.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+/* The fields of `stat`, as proc(5) numbers them. */
+enum {
+	STAT_PARENT = 4,
+	STAT_USER = 14,
+	STAT_SYSTEM,
+	STAT_CHILDREN_USER,
+	STAT_CHILDREN_SYSTEM,
+	STAT_CODE = 26,
+	STAT_CODE_END,
+	STAT_STACK,
+	STAT_EXIT_SIGNAL = 38,
+	STAT_CPU,
+};
+
+struct error *proc_check(void)
+{
+	char self[32] = "";
+	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 ||
+	    strtol(self, NULL, 10) != getpid())
+		return error_hint(error_new("/proc does not show this PID namespace"),
+		                  "mount one that does: mount -t proc proc /proc");
+	return NULL;
+}
+
+int proc_open(struct task_ids task, const char *name)
+{
+	AUTO(free) char *path = mem_printf("/proc/%u/task/%u/%s", task.pid, task.tid, name);
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+bool proc_reread(int fd, char *text, size_t size)
+{
+	ssize_t length = pread(fd, text, size - 1, 0);
+	text[MAX(length, 0)] = 0;
+	return length > 0;
+}
+
+uint64_t proc_field(uint32_t tid, const char *name, const char *key, int base)
+{
+	AUTO(free) char *path = mem_printf("/proc/%u/%s", tid, name);
+	AUTO(free) char *lead = mem_printf("\n%s:", key);
+	AUTO(free) char *text = file_text(path);
+	const char *line = text ? strstr(text, lead) : NULL;
+	return line ? strtoull(line + strlen(lead), NULL, base) : UNKNOWN_FIELD;
+}
+
+bool proc_status_from(int fd, struct task_status *ret)
+{
+	char text[1024];
+	if (!proc_reread(fd, text, sizeof(text)))
+		return false;
+	/* The name may hold anything, brackets too. */
+	char *name = strchr(text, '('), *rest = strrchr(text, ')');
+	if (!name || !rest || !rest[1] || !rest[2])
+		return false;
+	snprintf(ret->name, sizeof(ret->name), "%.*s", (int)(rest - name - 1), name + 1);
+	ret->state = rest[2];
+	rest += 3;
+	uint64_t fields[STAT_CPU + 1], tick = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+	for (size_t i = STAT_PARENT; i <= STAT_CPU; i++)
+		fields[i] = strtoull(rest, &rest, 10);
+	ret->parent = fields[STAT_PARENT];
+	ret->time.user_ns = (fields[STAT_USER] + fields[STAT_CHILDREN_USER]) * tick;
+	ret->time.system_ns = (fields[STAT_SYSTEM] + fields[STAT_CHILDREN_SYSTEM]) * tick;
+	ret->image = fields[STAT_CODE] + fields[STAT_CODE_END] + fields[STAT_STACK];
+	ret->exit_signal = (int)fields[STAT_EXIT_SIGNAL];
+	ret->cpu = (int)fields[STAT_CPU];
+	return true;
+}
+
+bool proc_status(uint32_t pid, struct task_status *ret)
+{
+	AUTO(free) char *path = mem_printf("/proc/%u/stat", pid);
+	AUTO(close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	return proc_status_from(fd, ret);
+}
+
+void proc_list(const char *folder, id_vec *ids)
+{
+	DIR *listing = opendir(folder);
+	if (!listing)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing));)
+		if (isdigit((unsigned char)entry->d_name[0]))
+			vec_push(ids, strtoul(entry->d_name, NULL, 10));
+	closedir(listing);
+}
+
+void proc_list_threads(uint32_t pid, id_vec *tids)
+{
+	AUTO(free) char *folder = mem_printf("/proc/%u/task", pid);
+	proc_list(folder, tids);
+}
+
+size_t proc_read_some(uint32_t pid, uint64_t address, void *bytes, size_t size)
+{
+	struct iovec here = {bytes, size}, there = {(void *)(uintptr_t)address, size};
+	ssize_t got = process_vm_readv((pid_t)pid, &here, 1, &there, 1, 0);
+	return MAX(got, 0);
+}
+
+bool proc_read_memory(uint32_t pid, uint64_t address, void *bytes, size_t size)
+{
+	return proc_read_some(pid, address, bytes, size) == size;
+}

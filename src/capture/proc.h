@@ -1,0 +1,41 @@
+/* What the kernel tells of a live process. See proc(5). */
+#pragma once
+
+#include "base/error.h"
+#include "process/tasks.h"
+
+struct cpu_time {
+	uint64_t user_ns, system_ns;
+};
+
+/** From a task's `stat` file. */
+struct task_status {
+	char name[TASK_NAME_SIZE];
+	char state; /* R while it runs or could, Z once it has ended */
+	uint32_t parent;
+	struct cpu_time time; /* with that of the children it has waited for */
+	uint64_t image;       /* changes at exec */
+	int exit_signal, cpu;
+};
+
+/** Fails if /proc is absent, or belongs to another PID namespace. */
+MUST_USE struct error *proc_check(void);
+/** Opens one of a thread's files; -1 on failure. */
+int proc_open(struct task_ids task, const char *name);
+/** Reads an open file afresh, as far as it fits. */
+bool proc_reread(int fd, char *text, size_t size);
+/** The number in the line "KEY: NUMBER" of a thread's file, or UNKNOWN_FIELD. */
+uint64_t proc_field(uint32_t tid, const char *name, const char *key, int base);
+#define UNKNOWN_FIELD UINT64_MAX
+
+bool proc_status_from(int fd, struct task_status *ret);
+/** Of the process as a whole. */
+bool proc_status(uint32_t pid, struct task_status *ret);
+
+/** Appends the names in a folder that are numbers. */
+void proc_list(const char *folder, id_vec *ids);
+void proc_list_threads(uint32_t pid, id_vec *tids);
+
+/** Gives how many bytes could be read. */
+size_t proc_read_some(uint32_t pid, uint64_t address, void *bytes, size_t size);
+bool proc_read_memory(uint32_t pid, uint64_t address, void *bytes, size_t size);

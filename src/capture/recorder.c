@@ -1,0 +1,229 @@
+#include "capture/recorder.h"
+
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "capture/accounting.h"
+#include "capture/launch.h"
+#include "capture/live_objects.h"
+#include "capture/setup.h"
+
+#define SAVE_INTERVAL (500 * NS_PER_MS)
+#define NAMING_INTERVAL (50 * NS_PER_MS)
+
+struct recorder {
+	struct session session;
+	struct front *front;
+	struct launch launch;
+	struct object_source *objects;
+	struct profile_writer *writer;
+	struct accounting accounting;
+	struct error *write_error; /* ends the recording, but not the command */
+	uint64_t next_save, next_naming;
+	bool target_ended, told_to_stop;
+	int status;
+};
+
+static void stop_samplers(struct session *session)
+{
+	while (session->samplers.count) {
+		struct sampler *sampler = session->samplers.at[--session->samplers.count];
+		sampler->destroy(sampler);
+	}
+}
+
+static void recorder_deinit(struct recorder *recorder)
+{
+	struct session *session = &recorder->session;
+	stop_samplers(session);
+	launch_deinit(&recorder->launch);
+	vec_deinit(&session->samplers);
+	vec_deinit(&session->waits);
+	converter_destroy(session->converter);
+	live_objects_destroy(recorder->objects);
+	profile_writer_destroy(recorder->writer);
+}
+DEFINE_DEINIT(recorder_deinit, struct recorder)
+
+static void take_signals(struct recorder *recorder)
+{
+	pid_t pid = recorder->launch.pid;
+	for (struct received_signal got; (got = front_next_signal(recorder->front)).number;) {
+		if (!pid)
+			recorder->told_to_stop = true;
+		else if (!recorder->target_ended &&
+		         (!got.by_whole_group || getpgid(pid) != getpgrp()))
+			kill(pid, got.number);
+	}
+}
+
+static void take_child_reports(struct recorder *recorder)
+{
+	int status;
+	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+		if (pid != recorder->launch.pid || WIFSTOPPED(status))
+			continue;
+		recorder->target_ended = true;
+		recorder->status =
+		        WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNAL + WTERMSIG(status);
+	}
+}
+
+static void wait_until(struct recorder *recorder, uint64_t time)
+{
+	struct session *session = &recorder->session;
+	uint64_t now = clock_now(), span = time - MIN(time, now);
+	struct timespec timeout = {(time_t)(span / NS_PER_SECOND), (long)(span % NS_PER_SECOND)};
+	ppoll(session->waits.at, session->waits.count, &timeout, NULL);
+	vec_each (wait, &session->waits)
+		if (wait->revents & (POLLHUP | POLLNVAL))
+			wait->fd = -1;
+	take_signals(recorder);
+	take_child_reports(recorder);
+}
+
+static void save(struct recorder *recorder)
+{
+	struct session *session = &recorder->session;
+	session->profile->run.duration_ns = clock_now() - session->converter->start_time;
+	if (!recorder->write_error)
+		recorder->write_error = profile_writer_flush(recorder->writer);
+}
+
+static void look_at_target(struct recorder *recorder)
+{
+	struct task_status status;
+	AUTO(vec_deinit) id_vec threads = {0};
+	accounting_update(&recorder->accounting, &recorder->session);
+	if (proc_status(recorder->session.pid, &status) && status.state != 'Z')
+		return;
+	/* The first thread may have ended alone. */
+	proc_list_threads(recorder->session.pid, &threads);
+	recorder->target_ended = threads.count <= 1;
+}
+
+static uint64_t keep_house(struct recorder *recorder, uint64_t now)
+{
+	struct converter *converter = recorder->session.converter;
+	if (now >= recorder->next_naming) {
+		converter_settle(converter, false);
+		if (!recorder->launch.pid)
+			look_at_target(recorder);
+		uint64_t age = now - converter->start_time;
+		recorder->next_naming = now + MIN(age, NAMING_INTERVAL);
+	}
+	if (now >= recorder->next_save) {
+		save(recorder);
+		recorder->next_save = now + SAVE_INTERVAL;
+	}
+	return MIN(recorder->next_naming, recorder->next_save);
+}
+
+static void sample(struct recorder *recorder)
+{
+	struct session *session = &recorder->session;
+	uint64_t duration = session->settings->duration_ns;
+	uint64_t end = duration ? session->converter->start_time + duration : NEVER;
+	for (uint64_t now; (now = clock_now()) < end;) {
+		uint64_t next = end;
+		vec_each (sampler, &session->samplers) {
+			uint64_t wanted = (*sampler)->advance(*sampler, now);
+			next = MIN(next, wanted);
+		}
+		uint64_t wanted = keep_house(recorder, now);
+		if (recorder->target_ended || recorder->write_error)
+			break;
+		wait_until(recorder, MIN(next, wanted));
+		if (recorder->target_ended || recorder->told_to_stop || recorder->front->gone)
+			break;
+	}
+}
+
+static void finish(struct recorder *recorder)
+{
+	struct session *session = &recorder->session;
+	struct profile *profile = session->profile;
+	uint64_t duration = clock_now() - session->converter->start_time;
+	vec_each (sampler, &session->samplers)
+		if ((*sampler)->finish)
+			(*sampler)->finish(*sampler);
+	accounting_finish(&recorder->accounting, session,
+	                  recorder->launch.pid && recorder->target_ended);
+	converter_settle(session->converter, false);
+	stop_samplers(session);
+	converter_settle(session->converter, true);
+	profile->run.duration_ns = duration;
+	profile->run.unfinished = recorder->front->gone && !recorder->target_ended;
+	if (!recorder->write_error)
+		recorder->write_error = profile_writer_flush(recorder->writer);
+}
+
+/* The command has its own process by now, so none of this reaches it. */
+static void claim_resources(void)
+{
+	struct rlimit files;
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+	/* Late reading loses samples. Where we may, we go first; the threads that name do not. */
+	sched_setscheduler(0, SCHED_OTHER | SCHED_RESET_ON_FORK, &(struct sched_param){0});
+	setpriority(PRIO_PROCESS, 0, -10);
+	prctl(PR_SET_TIMERSLACK, 1);
+}
+
+static struct error *start(struct recorder *recorder, struct output *output)
+{
+	struct session *session = &recorder->session;
+	const struct record_settings *settings = session->settings;
+	if (settings->command)
+		TRY(launch_prepare(&recorder->launch, settings->command, recorder->front,
+		                   output->stream == stdout));
+	session->pid = settings->command ? recorder->launch.pid : settings->pid;
+	claim_resources();
+	vec_push(&session->waits, {recorder->front->channel, POLLIN});
+	vec_push(&session->waits, {recorder->front->signals, POLLIN});
+	TRY(setup_profile(session));
+	session->converter->start_time = clock_now();
+	TRY(setup_samplers(session));
+	accounting_start(&recorder->accounting, session);
+
+	/* An output that cannot be written is found out before the command has done anything. */
+	TRY(profile_writer_flush(recorder->writer));
+	if (settings->command) {
+		session->converter->start_time = clock_now();
+		TRY(launch_release(&recorder->launch, &recorder->status));
+	}
+	recorder->write_error = output_publish(output, true);
+	recorder->next_save = clock_now() + SAVE_INTERVAL;
+	return NULL;
+}
+
+struct error *record(const struct record_settings *settings, struct front *front,
+                     struct output *output, struct profile *profile, int *status)
+{
+	AUTO(recorder_deinit)
+	struct recorder recorder = {
+	        .session = {.settings = settings, .profile = profile},
+	        .front = front,
+	        .objects = live_objects_create(settings->debuginfod),
+	        .writer = profile_writer_create(profile, output),
+	};
+	recorder.session.converter = converter_create(profile, recorder.objects);
+	recorder.session.converter->writer = recorder.writer;
+	struct error *error = start(&recorder, output);
+	*status = recorder.status;
+	TRY(error);
+
+	size_t own_waits = 2;
+	sample(&recorder);
+	finish(&recorder);
+	recorder.session.waits.count = own_waits;
+	while (recorder.launch.pid && !recorder.target_ended && !front->gone)
+		wait_until(&recorder, clock_now() + NAMING_INTERVAL);
+	*status = recorder.write_error ? 0 : recorder.status;
+	return recorder.write_error;
+}
