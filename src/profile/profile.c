@@ -86,6 +86,20 @@ uint32_t profile_add_event(struct profile *profile, const char *name, const char
 	return profile->events.count - 1;
 }
 
+double profile_event_unit_ns(const struct profile *profile, uint32_t event)
+{
+	static const char *const units[] = {"nanoseconds", "microseconds", "milliseconds",
+	                                    "seconds"};
+	const char *unit = profile_text(profile, profile->events.at[event].unit);
+	double length = 1;
+	for (size_t i = 0; unit && i < COUNT_OF(units); i++) {
+		if (equal(unit, units[i]))
+			return length;
+		length *= 1000;
+	}
+	return 0;
+}
+
 static bool same_binary(const struct profile_binary *a, const struct profile_binary *b)
 {
 	if (a->build_id != NO_ID || b->build_id != NO_ID)
@@ -207,6 +221,33 @@ void profile_add_arc(struct profile *profile, struct profile_arc arc)
 	        hash_pair(pair_key(arc.caller, arc.callee), pair_key(arc.site, arc.event)),
 	        memcmp(known, &arc, offsetof(struct profile_arc, value)) == 0);
 	profile->arcs.at[id].value = add_capped(profile->arcs.at[id].value, arc.value);
+}
+
+uint64_t profile_call_count(const struct profile *profile)
+{
+	uint64_t calls = 0;
+	bool known = false;
+	vec_each (function, &profile->functions)
+		known |= function->counted;
+	vec_each (arc, &profile->arcs) {
+		if (arc->event == NO_ID) {
+			calls = add_capped(calls, arc->value);
+			known = true;
+		}
+	}
+	return known ? calls : UNKNOWN;
+}
+
+void profile_forget_calls(struct profile *profile)
+{
+	vec_each (function, &profile->functions)
+		function->counted = false;
+	AUTO(vec_deinit) __auto_type arcs = profile->arcs;
+	memset(&profile->arcs, 0, sizeof(profile->arcs));
+	index_deinit(&profile->index.arcs);
+	vec_each (arc, &arcs)
+		if (arc->event != NO_ID)
+			profile_add_arc(profile, *arc);
 }
 
 uint32_t profile_machine_function(const struct profile *profile, uint32_t frame)

@@ -153,6 +153,9 @@ PRINTF(2, 3) void profile_note(struct profile *profile, const char *format, ...)
 /** A sampled event with no known period. */
 uint32_t profile_add_event(struct profile *profile, const char *name, const char *unit);
 
+/** How long one of the event's units is in nanoseconds, or 0 if it is not a time. */
+double profile_event_unit_ns(const struct profile *profile, uint32_t event);
+
 /** Whether a sample of `event` counts when `shown` is reported. */
 static inline bool profile_event_includes(const struct profile *profile, uint32_t shown,
                                           uint32_t event)
@@ -188,8 +191,18 @@ struct profile_function profile_imported_function(uint32_t binary, uint32_t name
 void profile_add_sample(struct profile *profile, struct profile_sample sample);
 void profile_add_arc(struct profile *profile, struct profile_arc arc);
 
+/** The sum of all counted calls, or UNKNOWN if none were counted. */
+uint64_t profile_call_count(const struct profile *profile);
+void profile_forget_calls(struct profile *profile);
+
 /** The function whose machine code holds the frame: the outermost of its chain. */
 uint32_t profile_machine_function(const struct profile *profile, uint32_t frame);
+
+/** NO_ID gives UNKNOWN. */
+static inline uint64_t widen_id(uint32_t id)
+{
+	return id == NO_ID ? UNKNOWN : id;
+}
 
 /** The sum, held just below UNKNOWN if it would overflow. */
 static inline uint64_t add_capped(uint64_t a, uint64_t b)

@@ -8,3 +8,6 @@
  */
 void json_function_members(struct json *json, const struct profile *profile,
                            const struct profile_function *function);
+/** The same members, for the code of a binary that is in no known function. */
+void json_unplaced_members(struct json *json, const struct profile *profile, const char *name,
+                           uint32_t binary);

@@ -1,0 +1,73 @@
+#include <unistd.h>
+
+#include "base/output.h"
+#include "cli/input.h"
+#include "formats/registry.h"
+
+struct options {
+	struct input_options input;
+	const char *format, *output;
+	bool source;
+};
+
+static const char *const formats[] = {
+/* The name of a writer is that of its file, after "write_". */
+#define ROW(name) &#name[sizeof("write_") - 1],
+#include "writers.inc"
+        NULL,
+};
+
+static struct error *choose_writer(const char *format, const struct writer **ret)
+{
+	int index;
+	if (!format)
+		return error_usage("export needs --format");
+	TRY(cli_choose("--format", format, formats, &index));
+	*ret = format_writers[index];
+	return NULL;
+}
+
+static struct error *run(struct invocation *invocation)
+{
+	const struct options *options = invocation->options;
+	const struct writer *writer;
+	TRY(choose_writer(options->format, &writer));
+	if (!options->output && isatty(STDOUT_FILENO))
+		return error_usage("export needs -o FILE, or -o - to write to the terminal");
+	AUTO(output_deinit) struct output output = {0};
+	TRY(output_init(&output, options->output ? options->output : "-", 0666));
+	AUTO(input_deinit) struct input input = {0};
+	TRY(input_load(&options->input, invocation->operands, invocation->operand_count,
+	               writer->needs_times, &input));
+	input_warn(input.profile);
+	struct write_options writing = {
+	        .event = input.view.event,
+	        .no_inline = input.view.no_inline,
+	        .source = options->source,
+	        .exe = options->input.exe,
+	};
+	TRY(writer->write(input.profile, &writing, output.stream));
+	return output_finish(&output);
+}
+
+const struct command cmd_export = {
+        .name = "export",
+        .summary = "Write a profile for another tool, or as a picture or a page",
+        .usage = "[options] [FILE...] --format F -o OUT",
+        .examples = "  truprof export --format svg -o flame.svg\n"
+                    "  truprof export perf.data --format pprof -o cpu.pb.gz\n"
+                    "  truprof export --format folded --thread 'worker*' -o -\n",
+        .options =
+                (const struct option_spec[]){
+                        {"format", 0, OPTION_TEXT, offsetof(struct options, format), "F",
+                         "folded, pprof, callgrind, firefox, svg, html or gmon", formats},
+                        {"output", 'o', OPTION_TEXT, offsetof(struct options, output), "OUT",
+                         "the file to write; - is standard output"},
+                        {"source", 0, OPTION_FLAG, offsetof(struct options, source), NULL,
+                         "put source text in an HTML page"},
+                        INPUT_OPTIONS,
+                        {0},
+                },
+        .options_size = sizeof(struct options),
+        .run = run,
+};

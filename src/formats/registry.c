@@ -1,0 +1,79 @@
+#include "formats/registry.h"
+
+#include "base/file.h"
+#include "formats/gzip.h"
+
+#define ROW(name) extern const struct reader name;
+#include "readers.inc"
+#undef ROW
+#define ROW(name) extern const struct writer name;
+#include "writers.inc"
+#undef ROW
+
+#define ROW(name) &name,
+static const struct reader *const readers[] = {
+#include "readers.inc"
+};
+
+const struct writer *const format_writers[] = {
+#include "writers.inc"
+        NULL,
+};
+
+static const struct reader *find_reader(struct bytes file)
+{
+	for (enum reader_rank rank = 0; rank < READER_RANKS; rank++)
+		for (size_t i = 0; i < COUNT_OF(readers); i++)
+			if (readers[i]->rank == rank && readers[i]->recognises(file))
+				return readers[i];
+	return NULL;
+}
+
+static bool has_prefix(struct bytes file, const char *prefix)
+{
+	return file.size >= strlen(prefix) && memcmp(file.at, prefix, strlen(prefix)) == 0;
+}
+
+static struct error *not_a_profile(struct bytes file)
+{
+	if (file.size == 0)
+		return error_new("the file is empty");
+	if (has_prefix(file, "\xff\xfe") || has_prefix(file, "\xfe\xff"))
+		return error_hint(error_new("this text is in UTF-16"),
+		                  "convert it with 'iconv -f UTF-16 -t UTF-8'");
+	if (has_prefix(file, "\177ELF"))
+		return error_hint(error_new("this is a program, not a profile"),
+		                  "to profile it, run 'truprof -- PROGRAM'");
+	AUTO(vec_deinit) struct buffer names = {0};
+	for (size_t i = 0; i < COUNT_OF(readers); i++)
+		buffer_printf(&names, "%s%s", i ? ", " : "", readers[i]->name);
+	return error_hint(error_new("not a profile in any format that truprof reads"),
+	                  "it reads: %s", buffer_string(&names));
+}
+
+struct error *format_load_bytes(struct bytes file, const struct read_options *options,
+                                struct profile **ret)
+{
+	AUTO(vec_deinit) struct buffer inflated = {0};
+	if (gzip_recognises(file)) {
+		TRY(gzip_inflate(file, &inflated));
+		file = buffer_bytes(&inflated);
+	}
+	const struct reader *reader = file.size ? find_reader(file) : NULL;
+	if (!reader)
+		return not_a_profile(file);
+	AUTO(profile_destroy)
+	struct profile *profile = profile_create(reader->name, options->keep_times);
+	TRY(reader->read(file, options, profile));
+	*ret = TAKE(profile);
+	return NULL;
+}
+
+struct error *format_load(const char *path, const struct read_options *options,
+                          struct profile **ret)
+{
+	AUTO(file_contents_deinit) struct file_contents file = {0};
+	TRY(file_contents_read(path, &file));
+	return error_wrap(format_load_bytes(file.bytes, options, ret), "%s",
+	                  equal(path, "-") ? "standard input" : path);
+}
