@@ -21,6 +21,7 @@ struct codemap {
 	symbol_vec symbols;  /* those in code, of all tables, sorted by address */
 	claim_vec partition; /* sorted and disjoint */
 	claim_vec pending;   /* of the current pass */
+	bool has_haskell;
 	struct arena arena;
 };
 

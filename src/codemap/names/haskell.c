@@ -64,11 +64,10 @@ void haskell_add_module(struct buffer *out, struct bytes encoded)
 	haskell_add_decoded(out, (struct bytes){encoded.at + skip, encoded.size - skip});
 }
 
-void haskell_add_name(struct buffer *out, struct bytes encoded, bool slow)
+void haskell_add_name(struct buffer *out, const char *name, bool slow)
 {
-	AUTO(vec_deinit) struct buffer plain = {0}, marks = {0};
-	haskell_add_decoded(&plain, encoded);
-	const char *name = buffer_string(&plain), *method = strstr(name, "_$c");
+	AUTO(vec_deinit) struct buffer marks = {0};
+	const char *method = strstr(name, "_$c");
 	for (; name[0] == '$' && name[1] && strchr("wscf", name[1]) && name[2]; name += 2) {
 		if (name[1] == 'f' && (!method || method < name))
 			break;
@@ -91,6 +90,13 @@ void haskell_add_name(struct buffer *out, struct bytes encoded, bool slow)
 		buffer_printf(out, " [%s]", buffer_string(&marks) + strlen(", "));
 }
 
+void haskell_add_encoded_name(struct buffer *out, struct bytes encoded, bool slow)
+{
+	AUTO(vec_deinit) struct buffer plain = {0};
+	haskell_add_decoded(&plain, encoded);
+	haskell_add_name(out, buffer_string(&plain), slow);
+}
+
 /* With no binary to show the language, it takes an encoded dot in the module, or a $ first. */
 static bool spelling_is_proof(struct ghc_symbol parsed)
 {
@@ -107,6 +113,6 @@ bool demangle_haskell(const struct mangled *in, struct decoded *out)
 	haskell_add_module(&out->module, parsed.module);
 	haskell_add_decoded(&out->name, parsed.module);
 	buffer_add_string(&out->name, ".");
-	haskell_add_name(&out->name, parsed.name, parsed.slow);
+	haskell_add_encoded_name(&out->name, parsed.name, parsed.slow);
 	return true;
 }

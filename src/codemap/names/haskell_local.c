@@ -8,6 +8,9 @@
 #include "codemap/runtimes/ghc_symbol.h"
 #include "codemap/survey.h"
 
+/* What GHC calls any closure that has no name. */
+#define ANONYMOUS "sat"
+
 /* The number that GHC writes in base 62 after one letter, as in c1J8; 0 if there is none. */
 static uint64_t unique_of(const char *label)
 {
@@ -65,16 +68,62 @@ static const char *kind_of(uint32_t type)
 	return type >= GHC_CONSTR && type < GHC_FUN ? "con" : "code";
 }
 
-void haskell_name_local(struct ghc_modules *modules, const struct codemap *map,
+/* One source name covers all the closures within it, so the address tells them apart. */
+static void add_closure(struct buffer *name, const char *within, uint32_t type, uint64_t entry)
+{
+	buffer_printf(name, "%s%s%s@0x%" PRIx64, within, *within ? "." : "", kind_of(type), entry);
+}
+
+static const struct ghc_provenance *provenance_of(struct haskell_names *names,
+                                                  const struct binary *binary, uint64_t entry)
+{
+	if (!names->provenance_read)
+		ghc_provenance_read(binary, &names->provenance);
+	names->provenance_read = true;
+	const struct ghc_provenance *found = vec_floor(&names->provenance, entry, entry);
+	return found && found->entry == entry ? found : NULL;
+}
+
+/* A local procedure's table has a unique after its name, as in go_r1jU_info. */
+static char *name_of_table(const char *table)
+{
+	char *name = mem_string(table);
+	name[strlen(name) - strlen("_info")] = 0;
+	char *unique = strrchr(name, '_');
+	if (unique && unique > name && (unique[1] == 'r' || unique[1] == 's') &&
+	    strlen(unique) > 3 && strpbrk(unique, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+		*unique = 0;
+	return name;
+}
+
+static void name_by_provenance(const struct ghc_provenance *provenance, uint32_t type,
+                               struct decoded *out)
+{
+	AUTO(free) char *name = name_of_table(provenance->table);
+	buffer_add_string(&out->module, provenance->module);
+	buffer_printf(&out->name, "%s.", provenance->module);
+	if (equal(name, ANONYMOUS) || starts_with(name, ANONYMOUS "_"))
+		add_closure(&out->name, provenance->binding, type, provenance->entry);
+	else
+		haskell_add_name(&out->name, name, false);
+}
+
+void haskell_name_local(struct haskell_names *names, const struct codemap *map,
                         const struct function *function, struct decoded *out)
 {
 	struct elf_addr entry = {function->entry};
 	struct ghc_table table;
 	if (!ghc_table_before(map->sources.binary, entry, &table))
 		table = (struct ghc_table){.start = entry.value};
+	const struct ghc_provenance *provenance =
+	        provenance_of(names, map->sources.binary, entry.value);
+	if (provenance) {
+		name_by_provenance(provenance, table.type, out);
+		return;
+	}
 	struct ghc_symbol label = exposed_label(map, table.start, entry.value);
 	struct ghc_home home = label.module.size ? (struct ghc_home){label.module}
-	                                         : ghc_module_of(modules, map, entry);
+	                                         : ghc_module_of(&names->modules, map, entry);
 	if (!home.module.size)
 		return;
 	haskell_add_module(&out->module, home.module);
@@ -82,13 +131,17 @@ void haskell_name_local(struct ghc_modules *modules, const struct codemap *map,
 		buffer_add_string(&out->module, INFERRED_MARK);
 	buffer_printf(&out->name, "%s.", buffer_string(&out->module));
 
-	/* One source name covers all the closures within it; sat is GHC's word for any of them. */
 	const char *name = source_name(map, entry.value);
-	if (label.name.size && !starts_with((const char *)label.name.at, "sat_"))
-		haskell_add_name(&out->name, label.name, label.slow);
+	if (label.name.size && !starts_with((const char *)label.name.at, ANONYMOUS "_"))
+		haskell_add_encoded_name(&out->name, label.name, label.slow);
 	else if (name && table.type == GHC_FUN_STATIC)
 		buffer_add_string(&out->name, name);
 	else
-		buffer_printf(&out->name, "%s%s%s@0x%" PRIx64, name ? name : "", name ? "." : "",
-		              kind_of(table.type), entry.value);
+		add_closure(&out->name, name ? name : "", table.type, entry.value);
+}
+
+void haskell_names_deinit(struct haskell_names *names)
+{
+	ghc_modules_deinit(&names->modules);
+	vec_deinit(&names->provenance);
 }

@@ -5,13 +5,14 @@
 #include <strings.h>
 
 #include "codemap/names/haskell.h"
+#include "codemap/runtimes/ghc_collector.h"
 #include "codemap/runtimes/ghc_symbol.h"
 
 struct names {
 	const struct codemap_sources *sources;
 	struct codemap *map;
 	struct census census;
-	struct ghc_modules ghc_modules;
+	struct haskell_names haskell;
 	struct map known; /* from the address of a function, or of a frame's text, to `results` */
 	VEC(struct function_names) results;
 	struct arena arena;
@@ -35,7 +36,7 @@ struct names *names_create(const struct codemap_sources *sources, struct codemap
 void names_destroy(struct names *names)
 {
 	census_deinit(&names->census);
-	ghc_modules_deinit(&names->ghc_modules);
+	haskell_names_deinit(&names->haskell);
 	map_deinit(&names->known);
 	vec_deinit(&names->results);
 	arena_deinit(&names->arena);
@@ -129,7 +130,7 @@ static void name_haskell(struct names *names, const struct function *function, s
 	if (kind == GHC_SYMBOL_EXPORTED)
 		demangle_haskell(&(struct mangled){function->symbol, LANGUAGE_HASKELL}, out);
 	else if (kind == GHC_SYMBOL_INTERNAL || kind == GHC_SYMBOL_EXPOSED)
-		haskell_name_local(&names->ghc_modules, names->map, function, out);
+		haskell_name_local(&names->haskell, names->map, function, out);
 	else
 		buffer_add_string(&out->name, function->symbol);
 }
@@ -185,6 +186,8 @@ struct function_names names_of_function(struct names *names, const struct functi
 	if (!decoded.name.count)
 		buffer_printf(&decoded.name, "%s+0x%" PRIx64,
 		              path_name(names->sources->binary->path), function->entry);
+	if (!function->symbol && ghc_is_collector(names->map, function))
+		buffer_add_string(&decoded.name, " [garbage collection]");
 	return remember(names, function, &decoded);
 }
 

@@ -4,6 +4,8 @@
  */
 #include "base/sorted.h"
 #include "binary/frames.h"
+#include "codemap/code.h"
+#include "codemap/runtimes/ghc_extent.h"
 #include "codemap/runtimes/ghc_layout.h"
 #include "codemap/runtimes/ghc_symbol.h"
 #include "codemap/survey.h"
@@ -12,6 +14,7 @@ struct procedure {
 	uint64_t entry;
 	uint64_t table;    /* where its table starts; the entry if it has none */
 	uint64_t sized_to; /* the end according to its symbol, or 0 */
+	bool compiled;     /* from Haskell, so all up to the next table is part of it */
 	bool exact;        /* nothing past `sized_to` can be part of it */
 };
 typedef VEC(struct procedure) procedure_vec;
@@ -39,11 +42,9 @@ static void find_tables(const struct binary *binary, struct range stretch, proce
 	     (entry = ghc_next_table(binary, entry, stretch.end, &table)) < stretch.end; entry++) {
 		if (ghc_is_return_point(&table) || table.start < stretch.start)
 			continue;
-		/* Functions of one shape may share a slow entry; theirs is then elsewhere. */
-		uint64_t last = found->count ? vec_last(found)->entry + 1 : stretch.start;
-		if (table.slow_entry >= last && table.slow_entry < table.start)
-			vec_push(found, {table.slow_entry, table.slow_entry});
-		vec_push(found, {entry, table.start});
+		if (table.slow_entry >= stretch.start && table.slow_entry < stretch.end)
+			vec_push(found, {table.slow_entry, table.slow_entry, .compiled = true});
+		vec_push(found, {entry, table.start, .compiled = ghc_is_compiled(&table)});
 	}
 }
 
@@ -63,7 +64,7 @@ static void find_symbols(const struct codemap *map, struct range stretch, bool t
 		/* LLVM makes a function of each return point, and sizes the symbol for the first.
 		 */
 		vec_push(found, {symbol->address, has_table ? table.start : symbol->address,
-		                 symbol->address + symbol->size,
+		                 symbol->address + symbol->size, true,
 		                 !tables_known || kind == GHC_SYMBOL_RUNTIME});
 	}
 }
@@ -85,27 +86,45 @@ static void reconcile(procedure_vec *found)
 	found->count = kept;
 }
 
-static uint64_t without_padding(const struct binary *binary, uint64_t start, uint64_t end)
+static void claim(struct codemap *map, struct range range, enum evidence evidence)
 {
-	(void)binary;
-	(void)start;
-	return end;
+	struct function *function = survey_add_function(map, range.start, evidence);
+	function->runtime = RUNTIME_GHC;
+	survey_name_from_symbols(map, function);
+	survey_claim(map, function, range.start, range.end);
 }
 
 static void claim_procedure(struct codemap *map, const struct procedure *procedure, uint64_t limit)
 {
-	uint64_t end = limit;
-	if (procedure->exact || (procedure->sized_to && procedure->sized_to + 16 > limit))
-		end = MIN(procedure->sized_to, limit);
-	else
-		end = without_padding(map->sources.binary, procedure->entry, limit);
+	struct range range = {procedure->entry, MIN(procedure->sized_to, limit)};
+	if (!procedure->exact && procedure->sized_to + 16 <= limit)
+		range.end =
+		        ghc_trim_padding(map->sources.binary, (struct range){range.start, limit});
+	claim(map, range, range.end == procedure->sized_to ? EVIDENCE_SYMBOL : EVIDENCE_RUNTIME);
+}
 
-	struct function *function = survey_add_function(
-	        map, procedure->entry,
-	        end == procedure->sized_to ? EVIDENCE_SYMBOL : EVIDENCE_RUNTIME);
-	function->runtime = RUNTIME_GHC;
-	survey_name_from_symbols(map, function);
-	survey_claim(map, function, procedure->entry, end);
+static void claim_routines(struct codemap *map, struct range range)
+{
+	while (range.start < range.end) {
+		struct ghc_routine routine = ghc_read_routine(map, range);
+		claim(map, (struct range){range.start, routine.end}, EVIDENCE_RUNTIME);
+		survey_claim_data(map, routine.end, routine.next_entry);
+		range.start = routine.next_entry;
+	}
+}
+
+/* After a C function, the runtime's own code may start with a frame's table, or with none. */
+static void claim_first_routines(struct codemap *map, struct range range, uint64_t stretch_end)
+{
+	enum { NEAR = 16 * 1024 };
+	struct ghc_table table;
+	uint64_t limit = MIN(stretch_end, range.start + NEAR);
+	uint64_t entry = ghc_next_table(map->sources.binary, range.start, limit, &table);
+	if (entry == limit || ghc_is_compiled(&table) || table.type < GHC_FUN)
+		return;
+	uint64_t code =
+	        code_skip_padding(map, (struct range){range.start, MAX(range.start, table.start)});
+	claim_routines(map, (struct range){code < table.start ? code : entry, range.end});
 }
 
 static void survey_stretch(struct codemap *map, struct range stretch, bool tables_known)
@@ -113,19 +132,30 @@ static void survey_stretch(struct codemap *map, struct range stretch, bool table
 	if (stretch.end <= stretch.start)
 		return;
 	AUTO(vec_deinit) procedure_vec found = {0};
+	find_symbols(map, stretch, tables_known, &found);
+	bool has_symbols = found.count;
 	if (tables_known)
 		find_tables(map->sources.binary, stretch, &found);
-	find_symbols(map, stretch, tables_known, &found);
 	reconcile(&found);
-	vec_each (procedure, &found)
-		claim_procedure(map, procedure,
-		                procedure == vec_last(&found) ? stretch.end : procedure[1].table);
+	if (tables_known && !has_symbols)
+		claim_first_routines(
+		        map,
+		        (struct range){stretch.start, found.count ? found.at->table : stretch.end},
+		        stretch.end);
+	vec_each (procedure, &found) {
+		uint64_t limit = procedure == vec_last(&found) ? stretch.end : procedure[1].table;
+		survey_claim_data(map, procedure->table, procedure->entry);
+		if (!procedure->compiled)
+			claim_routines(map, (struct range){procedure->entry, limit});
+		else
+			claim_procedure(map, procedure, limit);
+	}
 }
 
-static bool has_exported_symbols(const struct codemap *map)
+static bool has_haskell_symbols(const struct codemap *map)
 {
 	vec_each (symbol, &map->symbols)
-		if (ghc_symbol_parse(symbol->name).kind == GHC_SYMBOL_EXPORTED)
+		if (ghc_symbol_parse(symbol->name).kind != GHC_SYMBOL_FOREIGN)
 			return true;
 	return false;
 }
@@ -140,11 +170,11 @@ static void leave_notes(const struct codemap *map, enum ghc_layout layout)
 		        "build, an old GHC, or not x86-64), so its local Haskell procedures "
 		        "are not found",
 		        name);
-	else if (!has_exported_symbols(map) && !binary_section(map->sources.binary, ".symtab"))
+	else if (!has_haskell_symbols(map) && !binary_section(map->sources.binary, ".symtab"))
 		intern_printf(
 		        map->sources.notes,
-		        "%s is a stripped Haskell program, so its procedures have no names or "
-		        "modules; build it unstripped (cabal: --disable-executable-stripping, "
+		        "%s is a stripped Haskell program; to name its procedures and their "
+		        "modules, build it unstripped (cabal: --disable-executable-stripping, "
 		        "stack: --no-strip), and add ghc's -g to name local procedures too",
 		        name);
 }
@@ -154,6 +184,7 @@ void survey_ghc(struct codemap *map)
 	enum ghc_layout layout = ghc_layout_of(map->sources.binary);
 	if (layout == GHC_ABSENT)
 		return;
+	map->has_haskell = true;
 	leave_notes(map, layout);
 	AUTO(vec_deinit) range_vec foreign = {0};
 	find_foreign_code(map, &foreign);
