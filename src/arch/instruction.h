@@ -1,7 +1,7 @@
 /* Machine instructions, as far as control flow needs them. Stateless: safe from any thread. */
 #pragma once
 
-#include "base/base.h"
+#include "base/vec.h"
 
 enum control {
 	CONTROL_NEXT,   /* goes on to the next instruction */
@@ -42,8 +42,16 @@ struct jump_table {
 	bool is_signed;
 };
 
+/** An address that some bytes would refer to, if an instruction started there. */
+struct guess {
+	uint64_t target;
+	bool transfers; /* by a call or a far jump; otherwise it is put in a register */
+};
+typedef VEC(struct guess) guess_vec;
+
 struct instruction_set {
 	uint8_t alignment;    /* of instructions */
+	uint8_t call_growth;  /* bytes that a call pushes */
 	uint32_t ifunc_reloc; /* the type of relocation whose value a resolver function gives */
 
 	/** False if `code`, which lies at `address`, does not start with a whole, valid one. */
@@ -52,6 +60,10 @@ struct instruction_set {
 	uint64_t (*jump_slot)(struct code_run run, uint64_t got);
 	/** The table that an indirect jump dispatches on. */
 	bool (*jump_table)(struct code_run run, struct jump_table *ret);
+	/** Appends the guesses that lie from `low` up to `high`, much faster than decoding would.
+	 */
+	void (*guess_references)(struct code_run run, uint64_t low, uint64_t high,
+	                         guess_vec *guesses);
 };
 
 /** For an ELF e_machine; NULL if its instructions cannot be decoded. */

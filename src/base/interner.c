@@ -2,15 +2,29 @@
 
 #include "base/buffer.h"
 
-uint32_t intern_bytes(struct interner *interner, const char *text, size_t length)
+static uint32_t find(const struct interner *interner, const char *text, size_t length,
+                     uint32_t hash)
 {
-	length = strnlen(text, length);
-	uint32_t hash = hash_bytes(text, length);
 	index_each (id, &interner->index, hash) {
 		const char *known = interner->strings.at[id];
 		if (strncmp(known, text, length) == 0 && !known[length])
 			return id;
 	}
+	return NO_ID;
+}
+
+uint32_t interner_find(const struct interner *interner, const char *text)
+{
+	size_t length = strlen(text);
+	return find(interner, text, length, hash_bytes(text, length));
+}
+
+uint32_t intern_bytes(struct interner *interner, const char *text, size_t length)
+{
+	length = strnlen(text, length);
+	uint32_t hash = hash_bytes(text, length), id = find(interner, text, length, hash);
+	if (id != NO_ID)
+		return id;
 	index_add(&interner->index, hash, interner->strings.count);
 	vec_push(&interner->strings, arena_copy(&interner->arena, text, length));
 	return interner->strings.count - 1;

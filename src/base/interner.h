@@ -17,6 +17,9 @@ uint32_t intern(struct interner *interner, const char *text);
 uint32_t intern_bytes(struct interner *interner, const char *text, size_t length);
 PRINTF(2, 3) uint32_t intern_printf(struct interner *interner, const char *format, ...);
 
+/** NO_ID if the text has not been interned. */
+uint32_t interner_find(const struct interner *interner, const char *text);
+
 /** NO_ID gives NULL. */
 static inline const char *interned(const struct interner *interner, uint32_t id)
 {

@@ -271,3 +271,10 @@ bool frame_table_find(struct frame_table *table, struct elf_addr address, struct
 	return read_entry(table, position, &entry) && read_fde(table, &entry, ret) &&
 	       address.value >= ret->start && address.value < ret->end;
 }
+
+bool fde_starts_in_frame(const struct fde *fde)
+{
+	uint8_t first = fde->instructions.size ? fde->instructions.at[0] : DW_CFA_nop;
+	return first == DW_CFA_def_cfa || first == DW_CFA_def_cfa_offset ||
+	       first == DW_CFA_def_cfa_register || first == DW_CFA_def_cfa_expression;
+}

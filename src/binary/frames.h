@@ -34,6 +34,9 @@ DEFINE_DESTROY(frame_table_destroy, struct frame_table)
 bool frame_table_next(struct frame_table *table, size_t *position, struct fde *ret);
 bool frame_table_find(struct frame_table *table, struct elf_addr address, struct fde *ret);
 
+/** Whether its code is entered with a frame on the stack, as a function's entry never is. */
+bool fde_starts_in_frame(const struct fde *fde);
+
 /** Reads the operand of DW_CFA_set_loc from a cursor over an FDE's instructions. */
 uint64_t frame_table_read_address(const struct frame_table *table, const struct fde *fde,
                                   struct cursor *in);

@@ -9,7 +9,7 @@ struct code_run code_in(const struct codemap *map, struct range range)
 	return (struct code_run){bytes, range.start};
 }
 
-static void advance(struct code_run *run, size_t size)
+void code_advance(struct code_run *run, size_t size)
 {
 	*run = (struct code_run){{run->bytes.at + size, run->bytes.size - size},
 	                         run->address + size};
@@ -20,24 +20,38 @@ bool code_next(const struct codemap *map, struct code_run *run, struct instructi
 	if (!map->instructions || !run->bytes.size ||
 	    !map->instructions->decode(run->bytes, run->address, ret))
 		return false;
-	advance(run, ret->size);
+	code_advance(run, ret->size);
+	return true;
+}
+
+bool code_next_padding(const struct codemap *map, struct code_run *run)
+{
+	struct cursor in = cursor_over(run->bytes, false);
+	size_t unit = map->instructions ? map->instructions->alignment : 1;
+	struct code_run rest = *run;
+	struct instruction instruction;
+	if (run->bytes.size && cursor_uint(&in, MIN(unit, run->bytes.size)) == 0)
+		code_advance(&rest, in.position);
+	else if (!code_next(map, &rest, &instruction) || !instruction.padding)
+		return false;
+	*run = rest;
 	return true;
 }
 
 uint64_t code_skip_padding(const struct codemap *map, struct range range)
 {
-	size_t unit = map->instructions ? map->instructions->alignment : 1;
 	struct code_run run = code_in(map, range);
-	while (run.bytes.size) {
-		uint64_t address = run.address;
-		struct cursor in = cursor_over(run.bytes, false);
-		struct instruction instruction;
-		if (cursor_uint(&in, MIN(unit, run.bytes.size)) == 0)
-			advance(&run, in.position);
-		else if (!code_next(map, &run, &instruction) || !instruction.padding)
-			return address;
-	}
-	return range.end;
+	while (code_next_padding(map, &run))
+		continue;
+	return run.bytes.size ? run.address : range.end;
+}
+
+/* A static program calls the weak functions that it lacks at address 0. */
+bool code_is_usual(const struct codemap *map, const struct instruction *instruction)
+{
+	return !instruction->unlikely &&
+	       (!instruction->target ||
+	        vec_covering(&map->sources.binary->code, instruction->target));
 }
 
 bool code_is_plausible(const struct codemap *map, struct range range)
@@ -45,9 +59,7 @@ bool code_is_plausible(const struct codemap *map, struct range range)
 	struct code_run run = code_in(map, range);
 	bool ends = false;
 	for (struct instruction instruction; code_next(map, &run, &instruction);) {
-		if (instruction.unlikely ||
-		    (instruction.target &&
-		     !vec_covering(&map->sources.binary->code, instruction.target)))
+		if (!code_is_usual(map, &instruction))
 			return false;
 		if (!instruction.padding)
 			ends = instruction.control == CONTROL_CALL ||

@@ -2,7 +2,8 @@
 #include "codemap/survey.h"
 
 static void (*const passes[])(struct codemap *map) = {
-        survey_go, survey_ghc, survey_stubs, survey_symbols, survey_unwind, survey_marked_data,
+        survey_go,          survey_ghc,         survey_stubs,  survey_symbols,
+        survey_named_parts, survey_subprograms, survey_unwind, survey_marked_data,
 };
 
 struct extent {
@@ -54,7 +55,23 @@ static void add_extent(struct codemap *map, struct function *function, struct ra
 	function->size += range.end - range.start;
 }
 
-static void settle_claims(struct codemap *map)
+void survey_grant(struct codemap *map, claim_vec *claims, struct claim claim)
+{
+	vec_push(claims, claim);
+	if (claim.function)
+		add_extent(map, claim.function, (struct range){claim.start, claim.end});
+}
+
+void survey_join(struct codemap *map, struct function *part, struct function *whole)
+{
+	for (const struct extent *extent = &((struct surveyed *)part)->extents;
+	     extent && part->size; extent = extent->next) {
+		vec_floor(&map->partition, start, extent->range.start)->function = whole;
+		add_extent(map, whole, extent->range);
+	}
+}
+
+void survey_settle(struct codemap *map)
 {
 	if (!map->pending.count)
 		return;
@@ -73,9 +90,8 @@ static void settle_claims(struct codemap *map)
 			uint64_t end = next < earlier.count
 			                       ? MIN(claim->end, earlier.at[next].start)
 			                       : claim->end;
-			vec_push(&map->partition, {reached, end, claim->function});
-			if (claim->function)
-				add_extent(map, claim->function, (struct range){reached, end});
+			survey_grant(map, &map->partition,
+			             (struct claim){reached, end, claim->function});
 			reached = end;
 		}
 	}
@@ -92,13 +108,16 @@ struct codemap *codemap_create(const struct codemap_sources *sources)
 	survey_gather_symbols(map);
 	for (size_t i = 0; i < COUNT_OF(passes); i++) {
 		passes[i](map);
-		settle_claims(map);
+		survey_settle(map);
 	}
 	return map;
 }
 
 void codemap_destroy(struct codemap *map)
 {
+	if (map->gaps)
+		gaps_destroy(map->gaps);
+	suspects_deinit(&map->suspects);
 	vec_deinit(&map->symbols);
 	vec_deinit(&map->markers);
 	vec_deinit(&map->partition);
@@ -109,7 +128,12 @@ void codemap_destroy(struct codemap *map)
 
 const struct function *codemap_find(struct codemap *map, struct elf_addr address)
 {
-	return survey_owner(map, address.value);
+	const struct claim *claim = vec_covering(&map->partition, address.value);
+	if (!claim)
+		return gaps_owner(map, address.value);
+	if (claim->function)
+		suspects_examine(map, claim->function);
+	return claim->function;
 }
 
 static int by_entry(const void *left, const void *right)
@@ -118,13 +142,20 @@ static int by_entry(const void *left, const void *right)
 	return COMPARE((*a)->entry, (*b)->entry);
 }
 
-void codemap_functions(struct codemap *map, function_vec *functions)
+void survey_list_functions(const claim_vec *claims, function_vec *functions)
 {
-	vec_each (claim, &map->partition) {
+	vec_each (claim, claims) {
 		const struct surveyed *owner = (struct surveyed *)claim->function;
 		if (owner && owner->extents.range.start == claim->start)
 			vec_push(functions, claim->function);
 	}
+}
+
+void codemap_functions(struct codemap *map, function_vec *functions)
+{
+	suspects_examine_all(map);
+	survey_list_functions(&map->partition, functions);
+	gaps_list_functions(map, functions);
 	vec_sort(functions, by_entry);
 }
 

@@ -1,19 +1,69 @@
 /* Evidence: the ranges of frame description entries. */
+#include "base/sorted.h"
 #include "binary/frames.h"
-#include "codemap/survey.h"
+#include "codemap/code.h"
+
+static struct function *add_function(struct codemap *map, uint64_t entry)
+{
+	struct function *function = survey_add_function(map, entry, EVIDENCE_UNWIND);
+	survey_name_from_symbols(map, function);
+	if (function->symbol)
+		function->evidence = EVIDENCE_LABEL;
+	return function;
+}
+
+/* Assembly may describe several functions in one entry. */
+static void claim_by_labels(struct codemap *map, struct claim claim)
+{
+	size_t next = vec_count_up_to(&map->symbols, address, claim.start);
+	for (; next < map->symbols.count && map->symbols.at[next].address < claim.end; next++) {
+		const struct symbol *symbol = &map->symbols.at[next];
+		if (symbol->size)
+			break;
+		if (symbol->type != STT_FUNC || symbol->address == claim.start)
+			continue;
+		survey_claim(map, claim.function, claim.start, symbol->address);
+		claim.start = symbol->address;
+		claim.function = add_function(map, claim.start);
+	}
+	survey_claim(map, claim.function, claim.start, claim.end);
+}
+
+/* The claim has no function unless one starts there. */
+static struct claim claim_entry(struct codemap *map, const struct fde *fde)
+{
+	struct claim claim = {fde->start, fde->end};
+	/* A signal trampoline's entry starts early, as unwinders look before a return address. */
+	if (fde->cie.signal_frame)
+		claim.start = code_skip_padding(map, (struct range){claim.start, claim.end});
+	const struct claim *earlier = vec_covering(&map->partition, claim.start);
+	if (!earlier) {
+		claim.function = add_function(map, claim.start);
+		claim_by_labels(map, claim);
+	} else if (earlier->function && earlier->function->entry == claim.start &&
+	           earlier->function->evidence == EVIDENCE_SYMBOL) {
+		claim.function = earlier->function;
+		if (earlier->end < claim.end) /* its symbol is too short */
+			claim_by_labels(map, claim);
+	}
+	return claim;
+}
 
 static void claim_entries(struct codemap *map, const struct binary *file, enum frame_source source)
 {
 	AUTO(frame_table_destroy)
 	struct frame_table *table = file ? frame_table_create(file, source) : NULL;
 	struct fde fde;
+	struct claim previous = {0};
 	for (size_t position = 0; table && frame_table_next(table, &position, &fde);) {
-		if (survey_owner(map, fde.start))
-			continue;
-		struct function *function = survey_add_function(map, fde.start, EVIDENCE_UNWIND);
-		survey_name_from_symbols(map, function);
-		survey_claim(map, function, fde.start, fde.end);
+		struct claim claim = claim_entry(map, &fde);
+		bool has_frame = fde_starts_in_frame(&fde);
+		if (previous.function && claim.function && !claim.function->symbol &&
+		    (has_frame || claim.start < previous.start))
+			suspects_add(map, (struct suspect){claim, previous, has_frame});
+		previous = claim;
 	}
+	survey_settle(map);
 }
 
 void survey_unwind(struct codemap *map)

@@ -113,6 +113,8 @@ static void step(uint32_t word, uint64_t address, struct known *known)
 		known->compared = immediate(word) + 1;
 	else if (matches(word, 0xff00001f, 0x54000000 | CONDITION_HI))
 		known->count = known->compared;
+	else if (matches(word, 0x1c000000, 0x14000000) && word != NOP) /* any other branch */
+		known->count = 0;
 	else if (matches(word, 0x3f200c00, 0x38200800) && field(word, 22, 2)) /* indexed load */
 		known->loaded[to] = (struct jump_table){.address = from,
 		                                        .entry_size = 1 << field(word, 30, 2),
@@ -145,5 +147,32 @@ static bool jump_table(struct code_run run, struct jump_table *ret)
 	return ret->address && (ret->base || ret->entry_size == sizeof(uint64_t));
 }
 
-const struct instruction_set aarch64_instructions = {SIZE, R_AARCH64_IRELATIVE, decode, jump_slot,
-                                                     jump_table};
+static void guess_references(struct code_run run, uint64_t low, uint64_t high, guess_vec *guesses)
+{
+	uint64_t pages[REGISTERS] = {0};
+	struct cursor in = cursor_over(run.bytes, false);
+	for (uint64_t address = run.address; cursor_left(&in) >= SIZE; address += SIZE) {
+		uint32_t word = cursor_u32(&in);
+		struct guess guess = {relative_address(word, address)};
+		if (guess.target && word >> 31) { /* adrp */
+			pages[field(word, 0, 5)] = guess.target;
+			continue;
+		}
+		if (matches(word, 0x7c000000, 0x14000000)) /* b, bl */
+			guess = (struct guess){address + signed_field(word, 0, 26) * SIZE, true};
+		else if (matches(word, 0xffc00000, 0x91000000) &&
+		         pages[field(word, 5, 5)]) /* add */
+			guess.target = pages[field(word, 5, 5)] + immediate(word);
+		if (guess.target && guess.target >= low && guess.target < high)
+			vec_push(guesses, guess);
+	}
+}
+
+const struct instruction_set aarch64_instructions = {
+        .alignment = SIZE,
+        .ifunc_reloc = R_AARCH64_IRELATIVE,
+        .decode = decode,
+        .jump_slot = jump_slot,
+        .jump_table = jump_table,
+        .guess_references = guess_references,
+};

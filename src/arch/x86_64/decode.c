@@ -153,21 +153,51 @@ static uint64_t jump_slot(bool wide, struct code_run run, uint64_t got)
 	return x86_fixed_operand(wide, &x86, run.address);
 }
 
-#define DEFINE_SET(name, wide, ifunc)                                                             \
-	static bool name##_decode(struct bytes code, uint64_t address, struct instruction *ret)   \
-	{                                                                                         \
-		return decode(wide, code, address, ret);                                          \
-	}                                                                                         \
-	static uint64_t name##_slot(struct code_run run, uint64_t got)                            \
-	{                                                                                         \
-		return jump_slot(wide, run, got);                                                 \
-	}                                                                                         \
-	static bool name##_table(struct code_run run, struct jump_table *ret)                     \
-	{                                                                                         \
-		return x86_jump_table(wide, run, ret);                                            \
-	}                                                                                         \
-	const struct instruction_set name##_instructions = {1, ifunc, name##_decode, name##_slot, \
-	                                                    name##_table};
+enum form { FORM_NONE, FORM_TRANSFER, FORM_BRANCH, FORM_RELATIVE, FORM_ABSOLUTE };
+
+/* By the byte before a 32-bit operand. */
+static const uint8_t forms[256] = {
+        [0xe8 ... 0xe9] = FORM_TRANSFER, [0x80 ... 0x8f] = FORM_BRANCH,   [0x05] = FORM_RELATIVE,
+        [0x0d] = FORM_RELATIVE,          [0x15] = FORM_RELATIVE,          [0x1d] = FORM_RELATIVE,
+        [0x25] = FORM_RELATIVE,          [0x2d] = FORM_RELATIVE,          [0x35] = FORM_RELATIVE,
+        [0x3d] = FORM_RELATIVE,          [0xb8 ... 0xc7] = FORM_ABSOLUTE,
+};
+
+/* The range is tested first, and without a branch on the form: few operands pass it. */
+static void guess_references(struct code_run run, uint64_t low, uint64_t high, guess_vec *guesses)
+{
+	const uint8_t *code = run.bytes.at;
+	for (size_t i = 1; i + sizeof(int32_t) <= run.bytes.size; i++) {
+		int32_t operand;
+		memcpy(&operand, code + i, sizeof(operand));
+		enum form form = forms[code[i - 1]];
+		uint64_t next = run.address + i + sizeof(operand);
+		uint64_t target = (next & -(uint64_t)(form != FORM_ABSOLUTE)) + operand;
+		if (!((form != FORM_NONE) & (target - low < high - low)))
+			continue;
+		uint8_t opcode = i > 1 ? code[i - 2] : 0;
+		if ((form != FORM_BRANCH || opcode == 0x0f) &&
+		    (form != FORM_RELATIVE || opcode == 0x8d))
+			vec_push(guesses, {target, form <= FORM_BRANCH});
+	}
+}
+
+#define DEFINE_SET(name, wide, ifunc)                                                           \
+	static bool name##_decode(struct bytes code, uint64_t address, struct instruction *ret) \
+	{                                                                                       \
+		return decode(wide, code, address, ret);                                        \
+	}                                                                                       \
+	static uint64_t name##_slot(struct code_run run, uint64_t got)                          \
+	{                                                                                       \
+		return jump_slot(wide, run, got);                                               \
+	}                                                                                       \
+	static bool name##_table(struct code_run run, struct jump_table *ret)                   \
+	{                                                                                       \
+		return x86_jump_table(wide, run, ret);                                          \
+	}                                                                                       \
+	const struct instruction_set name##_instructions =                                      \
+	        {1,           wide ? 8 : 4, ifunc,           name##_decode,                     \
+	         name##_slot, name##_table, guess_references};
 
 DEFINE_SET(x86_64, true, R_X86_64_IRELATIVE)
 DEFINE_SET(x86_32, false, R_386_IRELATIVE)

@@ -38,6 +38,9 @@ static void step(bool wide, const x86_fields *x86, uint64_t next, struct known *
 		known->compared = x86->raw.imm[0].size ? x86->raw.imm[0].value.u + 1 : 0;
 	} else if (x86->mnemonic == ZYDIS_MNEMONIC_JNBE) {
 		known->count = known->compared;
+	} else if (x86->raw.imm[0].is_relative || x86->mnemonic == ZYDIS_MNEMONIC_JMP ||
+	           x86->mnemonic == ZYDIS_MNEMONIC_RET) {
+		known->count = 0;
 	} else if (x86_is(x86, OPCODE_MOVSXD) || x86_is(x86, OPCODE_MOV_TO_REG)) {
 		known->loaded[x86_reg(x86)] = indexed_operand(wide, x86, known);
 	} else if (x86_is(x86, OPCODE_ADD_TO_RM) && x86_rm_is_register(x86) &&
