@@ -54,7 +54,7 @@ static bool is_allowed(const struct column *column, uint64_t value, uint64_t row
 	}
 }
 
-static bool load_column(struct loader *loader, const struct table *table,
+static bool load_column(struct loader *loader, const struct table_layout *table,
                         const struct column *column, size_t count, struct cursor *in)
 {
 	bool refers = column->kind == COLUMN_ID || column->kind == COLUMN_OPTIONAL_ID;
@@ -84,7 +84,7 @@ static void store_samples(struct loader *loader, size_t count)
 /* A row takes the next id, or replaces an earlier row. */
 static bool store_rows(struct loader *loader, enum table_id id, size_t count)
 {
-	const struct table *table = &profile_tables[id];
+	const struct table_layout *table = &profile_tables[id];
 	struct rows rows = table_rows(loader->profile, id);
 	if (id != TABLE_RUN && rows.count + count > rows.capacity) {
 		rows.capacity = MAX(rows.count + count, 2 * rows.capacity);
@@ -107,7 +107,7 @@ static bool store_rows(struct loader *loader, enum table_id id, size_t count)
 
 static struct error *load_table(struct loader *loader, enum table_id id, struct cursor *in)
 {
-	const struct table *table = &profile_tables[id];
+	const struct table_layout *table = &profile_tables[id];
 	uint64_t count = cursor_uleb(in), column_count = cursor_uleb(in);
 	if (count > SECTION_ROWS || count > cursor_left(in) || column_count < table->column_count)
 		return error_new("the table of %s has an impossible size", table->name);

@@ -113,7 +113,7 @@ static const struct column run_columns[] = {
 		        offsetof(struct profile, member), columns, COUNT_OF(columns) \
 	}
 
-const struct table profile_tables[TABLE_COUNT] = {
+const struct table_layout profile_tables[TABLE_COUNT] = {
         [TABLE_STRINGS] = {"strings", sizeof(char *), offsetof(struct profile, strings.strings),
                            NULL, 0},
         [TABLE_COMMAND] = TABLE(command, text_columns),

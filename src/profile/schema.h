@@ -47,7 +47,7 @@ struct column {
 	uint8_t kind, bound, coding;
 };
 
-struct table {
+struct table_layout {
 	const char *name;
 	size_t row_size;
 	size_t offset; /* of the VEC in struct profile */
@@ -55,7 +55,7 @@ struct table {
 	size_t column_count;
 };
 
-extern const struct table profile_tables[TABLE_COUNT];
+extern const struct table_layout profile_tables[TABLE_COUNT];
 
 /** Any VEC of struct profile, without its type. */
 struct rows {

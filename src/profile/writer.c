@@ -102,7 +102,7 @@ static void add_strings(struct profile_writer *writer)
 static void add_section(struct profile_writer *writer, enum table_id id, const char *rows,
                         const uint32_t *ids, size_t count)
 {
-	const struct table *table = &profile_tables[id];
+	const struct table_layout *table = &profile_tables[id];
 	struct buffer *out = &writer->section;
 	buffer_add_uleb(out, count);
 	buffer_add_uleb(out, table->column_count);

@@ -9,9 +9,9 @@ void cost_columns(struct grid *grid, const struct table *table, const char *head
 {
 	const struct groups *groups = &table->groups;
 	uint32_t event = groups->view.event;
-	grid_column(grid, COLUMN_NUMBER, SPARE_NEVER, heading);
-	grid_column(grid, COLUMN_SUFFIX, SPARE_MARGIN, "");
-	grid_column(grid, COLUMN_NUMBER, SPARE_DETAIL,
+	grid_column(grid, GRID_NUMBER, SPARE_NEVER, heading);
+	grid_column(grid, GRID_SUFFIX, SPARE_MARGIN, "");
+	grid_column(grid, GRID_NUMBER, SPARE_DETAIL,
 	            event == NO_ID ? "" : event_heading(groups->profile, event));
 }
 
@@ -53,9 +53,9 @@ const char *total_heading(const struct table *table)
 
 void calls_columns(struct grid *grid, const struct table *table)
 {
-	grid_column(grid, COLUMN_NUMBER,
+	grid_column(grid, GRID_NUMBER,
 	            table->groups.view.event == NO_ID ? SPARE_NEVER : SPARE_CALLS, "Calls");
-	grid_column(grid, COLUMN_NUMBER, SPARE_DETAIL,
+	grid_column(grid, GRID_NUMBER, SPARE_DETAIL,
 	            table->totals_from == CALLERS_ESTIMATED ? "Est./call" : "Total/call");
 }
 
@@ -78,12 +78,12 @@ void group_columns(struct grid *grid, const struct groups *groups)
 	static const char *const headings[] = {"Function", "Function", "File",    "Module",
 	                                       "Binary",   "Thread",   "Process", "Run"};
 	enum group_by by = groups->view.by;
-	grid_column(grid, by == BY_LINE ? COLUMN_TEXT : COLUMN_NUMBER, SPARE_NEVER,
+	grid_column(grid, by == BY_LINE ? GRID_TEXT : GRID_NUMBER, SPARE_NEVER,
 	            by == BY_LINE     ? "Line"
 	            : by == BY_THREAD ? "TID"
 	                              : "PID");
-	grid_column(grid, COLUMN_NAME, SPARE_NEVER, headings[by]);
-	grid_column(grid, COLUMN_TEXT, SPARE_PLACE, groups_are_tasks(groups) ? "Run" : "Binary");
+	grid_column(grid, GRID_NAME, SPARE_NEVER, headings[by]);
+	grid_column(grid, GRID_TEXT, SPARE_PLACE, groups_are_tasks(groups) ? "Run" : "Binary");
 }
 
 static void task_cells(struct grid *grid, const struct groups *groups, const struct group *group,

@@ -11,7 +11,7 @@ static const char *keep_printable(struct grid *grid, const char *text)
 	return arena_string(&grid->texts, buffer_string(&printable));
 }
 
-void grid_column(struct grid *grid, enum column_kind kind, unsigned spare, const char *heading)
+void grid_column(struct grid *grid, enum grid_kind kind, unsigned spare, const char *heading)
 {
 	vec_push(&grid->columns, {keep_printable(grid, heading), kind, spare});
 }
@@ -45,14 +45,14 @@ static void measure(struct grid *grid)
 	vec_each (column, &grid->columns) {
 		if (column->width > 0)
 			column->width = MAX(column->width, text_width(column->heading));
-		if (column->kind == COLUMN_TEXT)
+		if (column->kind == GRID_TEXT)
 			column->width = MIN(column->width, WIDEST_TEXT);
 	}
 }
 
 static size_t gap_before(const struct grid_column *column)
 {
-	return column->kind == COLUMN_SUFFIX ? 1 : GAP;
+	return column->kind == GRID_SUFFIX ? 1 : GAP;
 }
 
 static void fit_columns(struct grid *grid)
@@ -63,7 +63,7 @@ static void fit_columns(struct grid *grid)
 		vec_each (column, &grid->columns) {
 			if (column->width == 0)
 				continue;
-			if (column->kind == COLUMN_NAME)
+			if (column->kind == GRID_NAME)
 				name = column;
 			used += gap_before(column) + (column == name ? 0 : column->width);
 			if (column->spare > 0 && (!sparest || column->spare >= sparest->spare))
@@ -89,11 +89,11 @@ static void print_cell(const struct terminal *terminal, const struct grid_column
 		trim = text_width(cell.lead);
 	}
 	AUTO(vec_deinit) struct buffer text = {0};
-	(column->kind == COLUMN_NAME ? terminal_fit_name : terminal_fit)(
+	(column->kind == GRID_NAME ? terminal_fit_name : terminal_fit)(
 	        terminal, &text, cell.text, column->width - MIN(trim, column->width));
 	size_t width = trim + text_width(buffer_string(&text));
 	size_t padding = column->width - MIN(width, column->width);
-	*owed += gap_before(column) + (column->kind == COLUMN_NUMBER ? padding : 0);
+	*owed += gap_before(column) + (column->kind == GRID_NUMBER ? padding : 0);
 	if (width > 0) {
 		fprintf(terminal->out, "%*s", (int)*owed, "");
 		*owed = 0;
@@ -101,7 +101,7 @@ static void print_cell(const struct terminal *terminal, const struct grid_column
 		terminal_put(terminal, cell.style, buffer_string(&text));
 		terminal_put(terminal, STYLE_DIM, cell.tail);
 	}
-	*owed += column->kind == COLUMN_NUMBER ? 0 : padding;
+	*owed += column->kind == GRID_NUMBER ? 0 : padding;
 }
 
 /* With no cells, the headings. */

@@ -4,16 +4,16 @@
 #include "base/arena.h"
 #include "render/terminal.h"
 
-enum column_kind {
-	COLUMN_NUMBER, /* to the right, never shortened */
-	COLUMN_SUFFIX, /* to the left, close to the column before */
-	COLUMN_TEXT,   /* to the left, shortened if it is long */
-	COLUMN_NAME,   /* the one column that takes what room is left */
+enum grid_kind {
+	GRID_NUMBER, /* to the right, never shortened */
+	GRID_SUFFIX, /* to the left, close to the column before */
+	GRID_TEXT,   /* to the left, shortened if it is long */
+	GRID_NAME,   /* the one column that takes what room is left */
 };
 
 struct grid_column {
 	const char *heading;
-	enum column_kind kind;
+	enum grid_kind kind;
 	unsigned spare; /* 0 if it must be shown; where room is short, the highest go first */
 	size_t width;   /* 0 if it is left out */
 };
@@ -31,7 +31,7 @@ struct grid {
 	struct arena texts;
 };
 
-void grid_column(struct grid *grid, enum column_kind kind, unsigned spare, const char *heading);
+void grid_column(struct grid *grid, enum grid_kind kind, unsigned spare, const char *heading);
 PRINTF(3, 4) void grid_cell(struct grid *grid, enum style style, const char *format, ...);
 /** `lead` and `tail` must be printable. They are dim, and only `name` is ever shortened. */
 void grid_name(struct grid *grid, enum style style, const char *lead, const char *name,

@@ -8,11 +8,11 @@ static void side_columns(struct grid *grid, const struct table *table,
 {
 	const struct profile *profile = table->groups.profile;
 	vec_each (ratio, &events->ratios)
-		grid_column(grid, COLUMN_NUMBER, SPARE_CALLS, ratio->heading);
+		grid_column(grid, GRID_NUMBER, SPARE_CALLS, ratio->heading);
 	for (size_t id = 0; id < events->self.count; id++) {
 		bool is_part = profile_event_includes(profile, table->groups.view.event, id);
 		if (id != table->groups.view.event)
-			grid_column(grid, COLUMN_NUMBER, is_part ? SPARE_MARGIN : SPARE_EXTRA,
+			grid_column(grid, GRID_NUMBER, is_part ? SPARE_MARGIN : SPARE_EXTRA,
 			            profile_text(profile, profile->events.at[id].name));
 	}
 }
@@ -71,7 +71,7 @@ void text_table(const struct terminal *terminal, const struct table *table, size
 	side_events_init(&events, table);
 	AUTO(grid_deinit) struct grid grid = {.terminal = terminal};
 	cost_columns(&grid, table, "Self");
-	grid_column(&grid, COLUMN_NUMBER, table->sort == SORT_BY_TOTAL ? SPARE_NEVER : SPARE_TOTAL,
+	grid_column(&grid, GRID_NUMBER, table->sort == SORT_BY_TOTAL ? SPARE_NEVER : SPARE_TOTAL,
 	            total_heading(table));
 	calls_columns(&grid, table);
 	side_columns(&grid, table, &events);

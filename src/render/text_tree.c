@@ -91,7 +91,7 @@ void text_tree(const struct terminal *terminal, const struct report *report)
 {
 	AUTO(grid_deinit) struct grid grid = {.terminal = terminal};
 	cost_columns(&grid, report->table, total_heading(report->table));
-	grid_column(&grid, COLUMN_NUMBER, SPARE_TOTAL, "Self");
+	grid_column(&grid, GRID_NUMBER, SPARE_TOTAL, "Self");
 	group_columns(&grid, &report->table->groups);
 	/* Branches need more room than names alone. */
 	vec_last(&grid.columns)->spare = SPARE_EXTRA;
