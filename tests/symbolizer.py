@@ -38,12 +38,17 @@ def same_place(ours, theirs):
     return ours[1] == theirs[1] and f"/{theirs[0]}".endswith(f"/{ours[0]}")
 
 
+def same_name(ours, theirs):
+    """LLVM's are unqualified, and name the type of a conversion as the source does."""
+    return ("operator" if theirs.startswith("operator ") else theirs.split("<")[0].strip()) in ours
+
+
 def agree(ours, theirs):
     """The same places, and the same inlined functions; the outermost is named by its symbol."""
     ours = [(frame["name"], place(frame["file"], frame["line"])) for frame in ours] or [("", None)]
     return (len(ours) == len(theirs)
             and all(same_place(a[1], b[1]) for a, b in zip(ours, theirs))
-            and all(b[0].split("<")[0].strip() in a[0] for a, b in zip(ours[:-1], theirs)))
+            and all(same_name(a[0], b[0]) for a, b in zip(ours[:-1], theirs)))
 
 
 def compare(binary, addresses, reference=None):

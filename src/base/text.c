@@ -27,8 +27,27 @@ static bool is_control(uint32_t code)
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
+bool text_is_plain(const char *text, size_t length)
+{
+	const uint64_t each = UINT64_MAX / 0xff;
+	uint64_t outside = 0; /* a byte's top bit gets set if it is below ' ' or above '~' */
+	size_t i = 0;
+	for (uint64_t word; i + sizeof(word) <= length; i += sizeof(word)) {
+		memcpy(&word, text + i, sizeof(word));
+		outside |= (word - each * ' ') | (word + each) | word;
+	}
+	for (; i < length; i++)
+		outside |= (uint8_t)text[i] < ' ' || (uint8_t)text[i] > '~' ? 0x80 : 0;
+	return !(outside & each * 0x80);
+}
+
 void text_add_printable(struct buffer *out, const char *text)
 {
+	size_t size = strlen(text);
+	if (text_is_plain(text, size)) {
+		buffer_add(out, text, size);
+		return;
+	}
 	while (*text) {
 		size_t run = 0, length;
 		uint32_t code;

@@ -2,11 +2,12 @@
 
 #include <libdeflate.h>
 #include <lzma.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <zstd.h>
 
 enum { COMPRESSED_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which older C libraries lack */
-enum { HUGE_PAGE = 2 << 20, XZ_STEP = 64 << 10 };
+enum { HUGE_PAGE = 2 << 20, XZ_STEP = 64 << 10, WORTH_A_THREAD = 256 << 10 };
 
 #define SECTION_LIMIT (UINT64_C(16) << 30)
 #define XZ_LIMIT (UINT64_C(1) << 30)
@@ -86,6 +87,11 @@ const struct section *section_data_find(const struct binary *binary, const char 
 	return NULL;
 }
 
+static bool is_compressed(const struct section *section)
+{
+	return (section->flags & SHF_COMPRESSED) || starts_with(section->name, ".zdebug");
+}
+
 struct error *section_data_read(const struct binary *binary, const struct section *section,
                                 struct section_data *ret)
 {
@@ -93,7 +99,7 @@ struct error *section_data_read(const struct binary *binary, const struct sectio
 	if (section->bytes.size != section->size)
 		return error_new("%s: section %s is damaged: it reaches beyond the end of the file",
 		                 binary->path, section->name);
-	if (!(section->flags & SHF_COMPRESSED) && !starts_with(section->name, ".zdebug")) {
+	if (!is_compressed(section)) {
 		ret->bytes = section->bytes;
 		return NULL;
 	}
@@ -121,6 +127,38 @@ void section_data_deinit(struct section_data *data)
 {
 	free(data->owned);
 	*data = (struct section_data){0};
+}
+
+struct section_job {
+	const struct binary *binary;
+	const struct section *section;
+	pthread_t thread;
+	struct section_data data;
+};
+
+static void *run_job(void *argument)
+{
+	struct section_job *job = argument;
+	return section_data_read(job->binary, job->section, &job->data);
+}
+
+struct section_job *section_job_start(const struct binary *binary, const char *name)
+{
+	const struct section *section = section_data_find(binary, name);
+	if (!section || !is_compressed(section) || section->size < WORTH_A_THREAD)
+		return NULL;
+	AUTO(free) struct section_job *job = NEW(struct section_job);
+	*job = (struct section_job){binary, section};
+	return pthread_create(&job->thread, NULL, run_job, job) == 0 ? TAKE(job) : NULL;
+}
+
+struct error *section_job_finish(struct section_job *job, struct section_data *ret)
+{
+	void *error;
+	pthread_join(job->thread, &error);
+	*ret = job->data;
+	free(job);
+	return error;
 }
 
 struct error *unpack_xz(struct bytes packed, struct buffer *out)

@@ -19,5 +19,13 @@ MUST_USE struct error *section_data_load(const struct binary *binary, const char
 void section_data_deinit(struct section_data *data);
 DEFINE_DEINIT(section_data_deinit, struct section_data)
 
+/** Unpacks a section on a thread of its own. */
+struct section_job;
+
+/** NULL where that would gain nothing: if the section is absent, small or not compressed. */
+struct section_job *section_job_start(const struct binary *binary, const char *name);
+/** Waits for the job and destroys it. */
+MUST_USE struct error *section_job_finish(struct section_job *job, struct section_data *ret);
+
 /** Appends the contents of an xz stream to `out`. */
 MUST_USE struct error *unpack_xz(struct bytes packed, struct buffer *out);

@@ -80,16 +80,6 @@ static struct dw_unit *unit_at(struct debuginfo *info, uint64_t address)
 	return unit ? dw_full_unit(unit) : NULL;
 }
 
-/* The function that holds `start`, or else the first that has code before `end`. */
-static struct dw_function *function_within(struct dw_unit *unit, uint64_t start, uint64_t end)
-{
-	const struct dw_functions *functions = dw_functions_of(unit);
-	size_t i = dw_spans_from(&functions->spans, start);
-	const struct dw_span *span = i < functions->spans.count ? &functions->spans.at[i] : NULL;
-	return span && (span->start <= start || span->start < end) ? &functions->at[span->owner]
-	                                                           : NULL;
-}
-
 size_t debuginfo_frames(struct debuginfo *info, struct elf_addr address,
                         const struct source_frame **ret)
 {
@@ -98,7 +88,7 @@ size_t debuginfo_frames(struct debuginfo *info, struct elf_addr address,
 		return 0;
 	struct source_frame frame = {0};
 	bool has_line = dw_lines_find(unit, address.value, &frame);
-	struct dw_function *function = function_within(unit, address.value, address.value);
+	struct dw_function *function = dw_function_within(unit, address.value, address.value);
 	if (!has_line && !function)
 		return 0;
 	info->frames.count = 0;
@@ -126,7 +116,7 @@ bool debuginfo_unit(struct debuginfo *info, struct elf_addr address, struct sour
 static bool subprogram_within(struct debuginfo *info, struct dw_unit *unit, uint64_t start,
                               uint64_t end, struct subprogram *ret)
 {
-	const struct dw_function *function = unit ? function_within(unit, start, end) : NULL;
+	const struct dw_function *function = unit ? dw_function_within(unit, start, end) : NULL;
 	struct dw_entry entry;
 	if (!function || !dw_entry_at(unit, function->entry_offset, &entry))
 		return false;

@@ -24,9 +24,8 @@ static bool starts_markup(const char *text)
 	return text[0] == '<' && (text[1] == '/' || text[1] == '!');
 }
 
-static void add_quoted(struct buffer *out, const char *text)
+static void add_escaped(struct buffer *out, const char *text)
 {
-	vec_push(out, '"');
 	for (;;) {
 		size_t run = 0, length;
 		uint32_t code;
@@ -43,6 +42,17 @@ static void add_quoted(struct buffer *out, const char *text)
 			buffer_printf(out, "\\u%04x", length ? code : 0xfffd);
 		text += MAX(length, 1);
 	}
+}
+
+static void add_quoted(struct buffer *out, const char *text)
+{
+	size_t size = strlen(text);
+	vec_push(out, '"');
+	if (text_is_plain(text, size) && !strpbrk(text, "\"\\") && !strstr(text, "</") &&
+	    !strstr(text, "<!"))
+		buffer_add(out, text, size);
+	else
+		add_escaped(out, text);
 	vec_push(out, '"');
 }
 

@@ -49,6 +49,8 @@ static enum dw_attribute attribute_of(uint64_t name)
 		return ATTR_DWO_NAME;
 	case DW_AT_GNU_dwo_id:
 		return ATTR_DWO_ID;
+	case DW_AT_sibling:
+		return ATTR_SIBLING;
 	default:
 		return ATTR_IGNORED;
 	}
@@ -58,6 +60,7 @@ static bool add_step(struct dw_abbrev *abbrev, step_vec *steps, struct dw_step s
 {
 	abbrev->size = MIN(abbrev->size + step.size, VARIABLE_SIZE);
 	abbrev->has_addresses |= step.attribute == ATTR_HIGH_PC || step.attribute == ATTR_RANGES;
+	abbrev->has_sibling |= step.attribute == ATTR_SIBLING && step.form != DW_FORM_ref_addr;
 	struct dw_step *last = abbrev->step_count ? vec_last(steps) : NULL;
 	if (last && last->attribute == ATTR_IGNORED && step.attribute == ATTR_IGNORED &&
 	    last->size + step.size < VARIABLE_SIZE) {

@@ -25,6 +25,7 @@ enum dw_attribute {
 	ATTR_RANGES_BASE,
 	ATTR_DWO_NAME,
 	ATTR_DWO_ID,
+	ATTR_SIBLING,
 	ATTR_IGNORED
 };
 
@@ -42,7 +43,7 @@ struct dw_abbrev {
 	uint16_t tag;
 	uint8_t step_count;
 	uint8_t size; /* of all its attributes, or VARIABLE_SIZE */
-	bool has_children, has_addresses;
+	bool has_children, has_addresses, has_sibling;
 };
 
 struct dw_abbrevs {

@@ -18,10 +18,13 @@ void dw_reader_init(struct dw_reader *reader, const struct binary *binary,
 {
 	*reader = (struct dw_reader){.search = search, .notes = notes};
 	reader->main = dw_file_create(reader, binary, false);
+	reader->main->info_job = section_job_start(binary, section_names[DEBUG_INFO]);
 }
 
 static void file_deinit(struct dw_file *file)
 {
+	if (file->info_job)
+		error_destroy(section_job_finish(file->info_job, &file->sections[DEBUG_INFO].data));
 	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
 		section_data_deinit(&file->sections[i].data);
 	vec_deinit(&file->unit_starts);
@@ -85,15 +88,30 @@ static void note_damage(struct dw_reader *reader, const char *cause)
 	reader->damage_noted = true;
 }
 
-void dw_file_load(struct dw_file *file, enum dw_section section)
+static struct error *read_section(struct dw_file *file, enum dw_section section)
 {
 	bool suffixed = file->split && section != DEBUG_CU_INDEX;
 	AUTO(free) char *name = mem_printf("%s%s", section_names[section], suffixed ? ".dwo" : "");
 	file->sections[section].loaded = true;
-	AUTO(error_destroy)
-	struct error *error = section_data_load(file->binary, name, &file->sections[section].data);
+	if (section == DEBUG_INFO && file->info_job)
+		return section_job_finish(TAKE(file->info_job), &file->sections[section].data);
+	return section_data_load(file->binary, name, &file->sections[section].data);
+}
+
+static void load_section(struct dw_file *file, enum dw_section section)
+{
+	AUTO(error_destroy) struct error *error = read_section(file, section);
 	if (error)
 		note_damage(file->reader, error->message);
+}
+
+void dw_file_load(struct dw_file *file, enum dw_section section)
+{
+	/* Rather than wait for the job, unpack the sections that will be needed next. */
+	for (size_t i = 0; section == DEBUG_INFO && file->info_job && i < DEBUG_SECTION_COUNT; i++)
+		if (i != DEBUG_INFO && !file->sections[i].loaded)
+			load_section(file, i);
+	load_section(file, section);
 }
 
 void dw_file_damaged(struct dw_file *file, enum dw_section section)

@@ -47,6 +47,8 @@ struct dw_file {
 		uint64_t bytes_parsed;
 	} sections[DEBUG_SECTION_COUNT];
 
+	struct section_job *info_job; /* unpacks .debug_info, by far the largest; or NULL */
+
 	struct dw_file *supplement;
 	bool supplement_sought;
 

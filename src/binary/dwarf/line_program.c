@@ -74,6 +74,11 @@ static void run_standard(struct machine *machine, struct cursor *in, uint8_t opc
 	case DW_LNS_set_file:
 		state->file = cursor_uleb(in);
 		break;
+	case DW_LNS_set_column:
+		cursor_uleb(in);
+		break;
+	case DW_LNS_negate_stmt:
+		break;
 	case DW_LNS_const_add_pc:
 		state->address += (UINT8_MAX - program->opcode_base) / program->line_range *
 		                  program->instruction_size;
@@ -87,19 +92,40 @@ static void run_standard(struct machine *machine, struct cursor *in, uint8_t opc
 	}
 }
 
+/* What a special opcode adds. Looking it up is several times faster than dividing. */
+struct advance {
+	uint16_t address;
+	int16_t line;
+};
+
+static void tabulate(const struct dw_line_program *program, struct advance *advances)
+{
+	unsigned steps = 0, lines = 0;
+	for (unsigned opcode = program->opcode_base; opcode <= UINT8_MAX; opcode++) {
+		advances[opcode] = (struct advance){steps * program->instruction_size,
+		                                    program->line_base + (int)lines};
+		if (++lines == program->line_range) {
+			lines = 0;
+			steps++;
+		}
+	}
+}
+
 struct dw_rows dw_line_program_run(struct dw_file *file, const struct dw_line_program *program)
 {
 	struct machine machine = {file->reader, program, initial_state};
 	struct cursor in = program->code;
+	struct advance advances[UINT8_MAX + 1];
+	tabulate(program, advances);
+	vec_reserve(&machine.rows, cursor_left(&in) / 8);
 	while (cursor_left(&in)) {
 		uint8_t opcode = cursor_u8(&in);
 		if (opcode < program->opcode_base) {
 			run_standard(&machine, &in, opcode);
 			continue;
 		}
-		uint8_t special = opcode - program->opcode_base;
-		machine.state.address += special / program->line_range * program->instruction_size;
-		machine.state.line += program->line_base + special % program->line_range;
+		machine.state.address += advances[opcode].address;
+		machine.state.line += advances[opcode].line;
 		add_row(&machine);
 	}
 	if (in.failed || machine.rows.count > machine.first_row)

@@ -2,34 +2,51 @@
 
 #include "binary/dwarf/ranges.h"
 
-/* Steps over an entry's attributes; true if it has live code, which is then added to `spans`. */
-static bool add_code(const struct dw_unit *unit, struct cursor *in, const struct dw_abbrev *abbrev,
-                     uint64_t owner, dw_span_vec *spans)
+/* A unit's out-of-line functions that have live code. */
+struct dw_functions {
+	struct dw_function *at;
+	struct dw_spans spans; /* each owner is a place in `at` */
+	bool complete;
+};
+
+/* Where the compiler says that an entry's children end, moves there. */
+static void skip_children(const struct dw_unit *unit, struct cursor *in,
+                          const struct dw_entry *entry)
 {
-	struct dw_entry entry;
-	size_t before = spans->count;
-	dw_entry_read(unit, in, abbrev, &entry);
-	if (!in->failed)
-		dw_ranges_add(unit, &entry, owner, spans);
-	return spans->count > before;
+	uint64_t sibling = unit->start + entry->attributes[ATTR_SIBLING].number;
+	if (sibling > in->position && sibling < in->size)
+		cursor_seek(in, sibling);
 }
 
-/* Functions may be nested in anything, even in a type within a function that has no code. */
-static void read_functions(const struct dw_unit *unit, struct dw_functions *ret)
+/* Unless `nested`, it passes over what lies within types and functions, which is most of a unit. */
+static void read_functions(const struct dw_unit *unit, bool nested, struct dw_functions *ret)
 {
 	struct arena *arena = &unit->file->reader->arena;
 	AUTO(vec_deinit) VEC(struct dw_function) functions = {0};
 	AUTO(vec_deinit) dw_span_vec spans = {0};
 	struct cursor in = unit->entries;
+	ret->complete = true;
 	while (cursor_left(&in)) {
 		size_t offset = in.position, first = spans.count;
 		const struct dw_abbrev *abbrev = dw_entry_begin(unit, &in);
 		if (!abbrev)
 			continue;
-		if (abbrev->tag != DW_TAG_subprogram || !abbrev->has_addresses)
+		bool has_code = abbrev->tag == DW_TAG_subprogram && abbrev->has_addresses;
+		bool passed = !nested && abbrev->has_sibling && abbrev->tag != DW_TAG_namespace &&
+		              abbrev->tag != DW_TAG_module;
+		if (!has_code && !passed) {
 			dw_entry_skip(unit, &in, abbrev);
-		else if (add_code(unit, &in, abbrev, functions.count, &spans))
+			continue;
+		}
+		struct dw_entry entry;
+		dw_entry_read(unit, &in, abbrev, &entry);
+		if (has_code && !in.failed)
+			dw_ranges_add(unit, &entry, functions.count, &spans);
+		if (spans.count > first)
 			vec_push(&functions, {offset, .range_count = spans.count - first});
+		if (passed)
+			skip_children(unit, &in, &entry);
+		ret->complete &= !passed;
 	}
 	if (in.failed)
 		dw_file_damaged(unit->file, DEBUG_INFO);
@@ -43,13 +60,25 @@ static void read_functions(const struct dw_unit *unit, struct dw_functions *ret)
 	ret->spans = dw_spans_settle(arena, &spans, LOWEST_OWNER_WINS);
 }
 
-const struct dw_functions *dw_functions_of(struct dw_unit *unit)
+static const struct dw_functions *functions_of(struct dw_unit *unit, bool nested)
 {
-	if (!unit->functions) {
-		unit->functions = arena_alloc(&unit->file->reader->arena, sizeof(*unit->functions));
-		read_functions(unit, unit->functions);
+	struct dw_functions **functions = &unit->functions[nested];
+	if (!*functions) {
+		*functions = arena_alloc(&unit->file->reader->arena, sizeof(**functions));
+		read_functions(unit, nested, *functions);
 	}
-	return unit->functions;
+	return *functions;
+}
+
+struct dw_function *dw_function_within(struct dw_unit *unit, uint64_t start, uint64_t end)
+{
+	const struct dw_functions *functions = functions_of(unit, false);
+	if (!functions->complete && !vec_covering(&functions->spans, start))
+		functions = functions_of(unit, true);
+	size_t i = dw_spans_from(&functions->spans, start);
+	const struct dw_span *span = i < functions->spans.count ? &functions->spans.at[i] : NULL;
+	return span && (span->start <= start || span->start < end) ? &functions->at[span->owner]
+	                                                           : NULL;
 }
 
 /* In the stack of open entries: a nested function, whose calls are its own. */
@@ -73,7 +102,10 @@ static void read_calls(const struct dw_unit *unit, struct dw_function *function)
 		if (open.count && abbrev->tag == DW_TAG_subprogram)
 			within = FOREIGN;
 		if (abbrev->tag == DW_TAG_inlined_subroutine && within != FOREIGN) {
-			add_code(unit, &in, abbrev, calls.count, &spans);
+			struct dw_entry entry;
+			dw_entry_read(unit, &in, abbrev, &entry);
+			if (!in.failed)
+				dw_ranges_add(unit, &entry, calls.count, &spans);
 			vec_push(&calls, {offset, within});
 			within = calls.count - 1;
 		} else {

@@ -16,13 +16,8 @@ struct dw_function {
 	struct dw_spans call_spans;
 };
 
-struct dw_functions {
-	struct dw_function *at;
-	struct dw_spans spans; /* each owner is a place in `at` */
-};
-
-/** The unit's out-of-line functions that have live code. */
-const struct dw_functions *dw_functions_of(struct dw_unit *unit);
+/** The function that holds `start`, or else the first that has code before `end`, or NULL. */
+struct dw_function *dw_function_within(struct dw_unit *unit, uint64_t start, uint64_t end);
 /** The place in the function's `calls` of the innermost one at `address`, or NO_ID. */
 uint32_t dw_innermost_call(const struct dw_unit *unit, struct dw_function *function,
                            uint64_t address);

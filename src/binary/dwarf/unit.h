@@ -23,9 +23,9 @@ struct dw_unit {
 
 	/** Holds its addresses and lines: the skeleton of a split unit, or else the unit itself. */
 	struct dw_unit *skeleton;
-	struct dw_unit *full;           /* kept by split.c */
-	struct dw_lines *lines;         /* kept by lines.c */
-	struct dw_functions *functions; /* kept by scopes.c */
+	struct dw_unit *full;              /* kept by split.c */
+	struct dw_lines *lines;            /* kept by lines.c */
+	struct dw_functions *functions[2]; /* kept by scopes.c: the outer ones, and all */
 };
 
 /** The unit whose header is at `offset`. Never NULL: see `tag`. */
