@@ -1,8 +1,8 @@
 /* Folded stacks: lines of the form "root;...;leaf COUNT". */
 #include <math.h>
 
-#include "codemap/names/names.h"
 #include "formats/format.h"
+#include "formats/imported.h"
 #include "formats/lines.h"
 
 enum { LINES_TO_TELL = 5 };
@@ -75,22 +75,6 @@ static bool recognises(struct bytes file)
 	return seen > 0 && counted == seen;
 }
 
-static uint32_t add_location(struct profile *profile, const char *symbol)
-{
-	struct profile_location location = {NO_ID, NO_ID, UNKNOWN};
-	if (!*symbol || equal(symbol, "[unknown]"))
-		return profile_location(profile, location);
-	AUTO(arena_deinit) struct arena arena = {0};
-	const char *name = names_demangle(&arena, symbol);
-	struct profile_function row =
-	        profile_imported_function(NO_ID, profile_string(profile, name));
-	if (!equal(name, symbol))
-		row.symbol = profile_string(profile, symbol);
-	struct profile_frame frame = {profile_function(profile, row), NO_ID, 0, NO_ID};
-	location.frame = profile_frame(profile, frame);
-	return profile_location(profile, location);
-}
-
 static uint32_t add_frame(struct folded *folded, uint32_t parent, const char *text, size_t length)
 {
 	uint32_t id = intern_bytes(&folded->names, text, length);
@@ -100,7 +84,8 @@ static uint32_t add_frame(struct folded *folded, uint32_t parent, const char *te
 	if (parent == NO_ID && equal(name, "[cut]"))
 		return profile_cut_stack(folded->profile);
 	if (folded->location_of_name.at[id] == NO_ID)
-		folded->location_of_name.at[id] = add_location(folded->profile, name);
+		folded->location_of_name.at[id] = imported_location(
+		        folded->profile, NO_ID, *name && !equal(name, "[unknown]") ? name : NULL);
 	return profile_stack(folded->profile, parent, folded->location_of_name.at[id]);
 }
 

@@ -1,5 +1,8 @@
 #include "formats/registry.h"
 
+#include <sys/stat.h>
+
+#include "base/clock.h"
 #include "base/file.h"
 #include "formats/gzip.h"
 
@@ -51,22 +54,32 @@ static struct error *not_a_profile(struct bytes file)
 	                  "it reads: %s", buffer_string(&names));
 }
 
-struct error *format_load_bytes(struct bytes file, const struct read_options *options,
+struct error *format_load_bytes(struct bytes file, const struct read_options *given,
                                 struct profile **ret)
 {
+	struct read_options options = *given;
 	AUTO(vec_deinit) struct buffer inflated = {0};
 	if (gzip_recognises(file)) {
 		TRY(gzip_inflate(file, &inflated));
 		file = buffer_bytes(&inflated);
+		options.is_mapped = false;
 	}
 	const struct reader *reader = file.size ? find_reader(file) : NULL;
 	if (!reader)
 		return not_a_profile(file);
 	AUTO(profile_destroy)
-	struct profile *profile = profile_create(reader->name, options->keep_times);
-	TRY(reader->read(file, options, profile));
+	struct profile *profile = profile_create(reader->name, options.keep_times);
+	TRY(reader->read(file, &options, profile));
 	*ret = TAKE(profile);
 	return NULL;
+}
+
+static uint64_t modified_ns(const char *path)
+{
+	struct stat status;
+	int result = equal(path, "-") ? fstat(STDIN_FILENO, &status) : stat(path, &status);
+	return result == 0 && S_ISREG(status.st_mode) ? timespec_ns(status.st_mtim)
+	                                              : clock_read(CLOCK_REALTIME);
 }
 
 struct error *format_load(const char *path, const struct read_options *options,
@@ -74,6 +87,9 @@ struct error *format_load(const char *path, const struct read_options *options,
 {
 	AUTO(file_contents_deinit) struct file_contents file = {0};
 	TRY(file_contents_read(path, &file));
-	return error_wrap(format_load_bytes(file.bytes, options, ret), "%s",
+	struct read_options own = *options;
+	own.is_mapped = file.mapped;
+	own.modified_ns = modified_ns(path);
+	return error_wrap(format_load_bytes(file.bytes, &own, ret), "%s",
 	                  equal(path, "-") ? "standard input" : path);
 }

@@ -7,7 +7,7 @@
 MUST_USE struct error *format_load(const char *path, const struct read_options *options,
                                    struct profile **ret);
 /** The same, for bytes that are already at hand. Errors do not name the file. */
-MUST_USE struct error *format_load_bytes(struct bytes file, const struct read_options *options,
+MUST_USE struct error *format_load_bytes(struct bytes file, const struct read_options *given,
                                          struct profile **ret);
 
 /** Ends with NULL. */

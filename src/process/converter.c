@@ -29,6 +29,7 @@ void converter_destroy(struct converter *converter)
 		object_destroy(*object);
 	vec_deinit(&converter->own_objects);
 	vec_deinit(&converter->locations);
+	vec_deinit(&converter->kernel_space);
 	free(converter);
 }
 

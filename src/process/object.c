@@ -40,6 +40,7 @@ void object_destroy(struct object *object)
 	vec_deinit(&object->sites);
 	free((char *)object->search.root);
 	free(object->problem);
+	free(object->build_id);
 	free(object->path);
 	free(object);
 }
@@ -51,7 +52,8 @@ uint32_t object_profile_binary(struct object *object, struct profile *profile)
 	if (object->problem)
 		profile_note(profile, "no names for %s: %s", path_name(object->path),
 		             object->problem);
-	object->profile_binary = object->binary ? describe_add_binary(profile, object->binary)
-	                                        : profile_binary_named(profile, object->path, NULL);
+	object->profile_binary =
+	        object->binary ? describe_add_binary(profile, object->binary)
+	                       : profile_binary_named(profile, object->path, object->build_id);
 	return object->profile_binary;
 }

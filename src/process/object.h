@@ -18,7 +18,8 @@ enum object_kind {
 struct object {
 	enum object_kind kind;
 	char *path;
-	char *problem; /* why it is missing */
+	char *problem;  /* why it is missing */
+	char *build_id; /* of a missing one, in hexadecimal; or NULL */
 	struct binary *binary;
 	struct debug_search search; /* its root belongs to the object */
 	struct unwind_tables *tables;

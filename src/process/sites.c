@@ -104,7 +104,9 @@ struct site site_in_process(void *context, uint64_t pc, enum pc_kind kind)
 struct site site_in_kernel(struct converter *converter, uint64_t pc, enum pc_kind kind)
 {
 	struct site_finder finder = {.converter = converter, .trusted = true};
-	return site_in_object(&finder, converter->kernel, pc, kind);
+	const struct mapping *moved = space_find(&converter->kernel_space, pc);
+	return moved ? site_in_object(&finder, moved->object, pc - moved->bias, kind)
+	             : site_in_object(&finder, converter->kernel, pc, kind);
 }
 
 uint32_t location_of_system_call(struct converter *converter)
