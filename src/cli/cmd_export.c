@@ -40,12 +40,8 @@ static struct error *run(struct invocation *invocation)
 	TRY(input_load(&options->input, invocation->operands, invocation->operand_count,
 	               writer->needs_times, &input));
 	input_warn(input.profile);
-	struct write_options writing = {
-	        .event = input.view.event,
-	        .no_inline = input.view.no_inline,
-	        .source = options->source,
-	        .exe = options->input.exe,
-	};
+	struct write_options writing = input_write_options(&options->input, &input);
+	writing.source = options->source;
 	TRY(writer->write(input.profile, &writing, output.stream));
 	return output_finish(&output);
 }

@@ -86,6 +86,17 @@ void input_deinit(struct input *input)
 		profile_destroy(TAKE(input->profile));
 }
 
+struct write_options input_write_options(const struct input_options *options,
+                                         const struct input *input)
+{
+	return (struct write_options){
+	        .event = input->view.event,
+	        .no_inline = input->view.no_inline,
+	        .exe = options->exe,
+	        .sysroot = options->sysroot,
+	};
+}
+
 void input_warn(const struct profile *profile)
 {
 	if (profile->run.unfinished)

@@ -4,6 +4,7 @@
 #include "analysis/filter.h"
 #include "analysis/groups.h"
 #include "cli/command.h"
+#include "formats/format.h"
 
 /** Make this the first member of a command's options, and put INPUT_OPTIONS among its rows. */
 struct input_options {
@@ -45,6 +46,10 @@ MUST_USE struct error *input_load(const struct input_options *options, char *con
                                   size_t count, bool keep_times, struct input *ret);
 void input_deinit(struct input *input);
 DEFINE_DEINIT(input_deinit, struct input)
+
+/** How to write the input out as it was asked to be shown. */
+struct write_options input_write_options(const struct input_options *options,
+                                         const struct input *input);
 
 /** Tells what a result that is not for reading leaves unsaid, on standard error. */
 void input_warn(const struct profile *profile);

@@ -32,10 +32,10 @@ struct reader {
 };
 
 struct write_options {
-	uint32_t event;  /* the one that is shown */
-	bool no_inline;  /* machine-code functions only */
-	bool source;     /* include source text */
-	const char *exe; /* or NULL */
+	uint32_t event;            /* the one that is shown */
+	bool no_inline;            /* machine-code functions only */
+	bool source;               /* include source text */
+	const char *exe, *sysroot; /* as in read_options */
 };
 
 struct writer {

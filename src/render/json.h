@@ -23,6 +23,11 @@ void json_bool(struct json *json, const char *key, bool value);
 void json_string(struct json *json, const char *key, const char *value);
 /** UINT64_MAX, which stands for "not known" throughout, is written as null. */
 void json_uint(struct json *json, const char *key, uint64_t value);
+/** NO_ID is written as null. */
+static inline void json_id(struct json *json, const char *key, uint32_t id)
+{
+	json_uint(json, key, id == NO_ID ? UINT64_MAX : id);
+}
 /** A string such as "0x401a30"; UINT64_MAX is written as null. */
 void json_address(struct json *json, const char *key, uint64_t value);
 /** NaN and infinities are written as null. */

@@ -162,7 +162,7 @@ static void print_fact(const struct terminal *terminal, const char *lead, struct
 	text->count = 0;
 }
 
-static void add_circumstances(struct buffer *out, const struct profile *profile)
+void overview_circumstances(struct buffer *out, const struct profile *profile)
 {
 	time_t start = profile->run.start_ns / NS_PER_SECOND;
 	struct tm local;
@@ -184,7 +184,7 @@ void overview_print_info(const struct terminal *terminal, const struct profile *
 	terminal_paragraph(terminal, STYLE_PLAIN, "Format:  ", profile->format);
 	overview_command(&text, profile);
 	print_fact(terminal, "Command: ", &text);
-	add_circumstances(&text, profile);
+	overview_circumstances(&text, profile);
 	print_fact(terminal, "Ran:     ", &text);
 	for (size_t id = 0; id < profile->events.count; id++) {
 		buffer_printf(&text, "%s: ", profile_text(profile, profile->events.at[id].name));

@@ -5,11 +5,6 @@
 #include "render/function_json.h"
 #include "render/report.h"
 
-static void json_id(struct json *json, const char *key, uint32_t id)
-{
-	json_uint(json, key, widen_id(id));
-}
-
 static void json_strings(struct json *json, const char *key, const struct profile *profile,
                          const id_vec *strings)
 {
