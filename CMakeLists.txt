@@ -38,16 +38,24 @@ list_variants(commands src/cli/cmd_*.c)
 list_variants(readers src/formats/read_*.c)
 list_variants(writers src/formats/write_*.c)
 
+file(GLOB viewer_files CONFIGURE_DEPENDS viewer/*)
+add_custom_command(OUTPUT generated/viewer_assets.c
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/viewer
+    -DOUTPUT=generated/viewer_assets.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${viewer_files} cmake/embed.cmake)
+
 find_package(Threads REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
-add_library(core STATIC ${sources})
+add_library(core STATIC ${sources} generated/viewer_assets.c)
 target_include_directories(core PUBLIC src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(core PUBLIC
   dw elf zstd deflate lzma iberty Zydis m Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(truprof src/cli/main.c)
 target_link_libraries(truprof core)
+
+include(cmake/install.cmake)
 
 if(TRUPROF_TESTS)
   enable_testing()

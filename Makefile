@@ -1,10 +1,11 @@
 # A thin layer over CMake. Targets that need system packages install the missing ones first.
 
 PYTHON ?= /usr/bin/python3
+PREFIX ?= /usr/local
 CMD ?= build/example
 export CMD
 
-.PHONY: all run test lint bench format clean
+.PHONY: all install deb run test lint bench format clean
 
 # $(call cmake_build,FOLDER,OPTIONS)
 cmake_build = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) && cmake --build $(1)
@@ -20,6 +21,13 @@ all:
 	@scripts/packages.sh build
 	$(call cmake_build,build)
 
+install: all
+	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"
+
+deb: all
+	@scripts/packages.sh deb
+	scripts/deb.sh build build
+
 build/example: examples/words.c | all
 	$(CC) -O2 -g -o $@ $<
 
@@ -31,7 +39,13 @@ test:
 	$(call check,build)
 	$(call check,build-sanitized,-DTRUPROF_SANITIZE='address$(comma)undefined')
 
-lint:
+# Node.js from elsewhere brings its own npm, which conflicts with Debian's.
+node_modules: package-lock.json
+	@command -v npm >/dev/null || scripts/packages.sh npm
+	npm ci --no-audit --no-fund --ignore-scripts
+	@touch $@
+
+lint: node_modules
 	@scripts/packages.sh build lint
 	$(call cmake_build,build,-DTRUPROF_TESTS=ON -DTRUPROF_WERROR=ON)
 	scripts/lint.sh

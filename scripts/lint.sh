@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: lint.sh [FILE...]
-# Checks the given files, or all. clang-tidy needs a build in build/ that has the unit tests.
+# Checks the given files, or all. clang-tidy needs a build in build/ that has the unit tests,
+# and JavaScript the packages that `make node_modules` installs.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -21,6 +22,10 @@ on '\.(c|h|cpp)$' clang-format --dry-run -Werror
 on '\.py$' flake8
 on '^(bench|scripts)/.*\.py$' mypy --strict --no-error-summary
 on '(\.sh|^\.ci/run)$' shellcheck
+on '\.js$' node_modules/.bin/eslint --max-warnings 0
+if echo "$files" | grep -q '\.js$'; then
+	node_modules/.bin/tsc --checkJs
+fi
 on '^(src|tests/unit)/.*\.c$' -n 4 -P "$(nproc)" clang-tidy --quiet -p build
 on '^(tests/programs|examples|bench)/.*\.c$' -I FILE -P "$(nproc)" \
 	clang-tidy --quiet FILE -- -D_GNU_SOURCE

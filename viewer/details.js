@@ -1,0 +1,167 @@
+// The side panel: the selected function's figures, how it is known, and its callers and callees.
+
+import { costCell, countCell, factList, marginCell, nameCell, shareCell } from './cells.js';
+import { button, div, element, fill, span } from './dom.js';
+import { evidenceLabel, explainEvidence, formatCount, formatShare } from './format.js';
+import { cached } from './session.js';
+import { sumByKey } from './steps.js';
+
+/** @import { Arc, ProfileFunction } from './profile.js' */
+/** @import { Session } from './session.js' */
+
+/** @typedef {{fn: number | null, cost: number, calls: number | null}} Neighbour */
+/** @typedef {0 | 1} Side where a neighbour stands in an arc */
+
+const [CALLER, CALLEE] = /** @type {const} */ ([0, 1]);
+const LISTED_AT_FIRST = 12;
+const HOTTEST_LISTED = 20;
+
+/**
+ * @param {Session} session
+ * @param {Side} side
+ * @returns {Arc[]}
+ */
+function arcsFromStacks(session, side) {
+  const steps = session.steps();
+  const { fn, parent } = steps;
+  const selected = session.state.fn;
+  const { total } = sumByKey(steps, session.sums(), session.profile.functions.length,
+    side === CALLER
+      ? step => (fn[step] === selected ? fn[parent[step]] : -1)
+      : step => (fn[parent[step]] === selected ? fn[step] : -1));
+  return [...total.keys()].filter(other => total[other]).map(other =>
+    (side === CALLER ? [other, selected, total[other]] : [selected, other, total[other]]));
+}
+
+/**
+ * @param {Session} session
+ * @param {Side} side
+ */
+function neighbours(session, side) {
+  /** @type {Map<number | null, Neighbour>} */
+  const found = new Map();
+  /**
+   * @param {Arc[]} arcs
+   * @param {'cost' | 'calls'} field
+   */
+  const add = (arcs, field) => {
+    for (const arc of arcs.filter(ends => ends[1 - side] === session.state.fn)) {
+      const fn = arc[side];
+      const neighbour = found.get(fn) ?? { fn, cost: 0, calls: null };
+      neighbour[field] = (neighbour[field] ?? 0) + arc[2];
+      found.set(fn, neighbour);
+    }
+  };
+  if (session.hasStacks) add(arcsFromStacks(session, side), 'cost');
+  if (!session.isPartial) {
+    add(session.event.arcs ?? [], 'cost');
+    add(session.profile.calls.map(([caller, callee, count, inlinedCaller]) =>
+      [session.state.inline ? inlinedCaller : caller, callee, count]), 'calls');
+  }
+  return [...found.values()].sort((a, b) => b.cost - a.cost || (b.calls ?? 0) - (a.calls ?? 0));
+}
+
+/**
+ * @param {Session} session
+ * @param {Neighbour} neighbour
+ */
+function neighbourRow(session, { fn, cost, calls }) {
+  const share = shareCell(cost, session.whole);
+  const value = cost ? costCell(cost, session.event) : null;
+  const name = fn === null
+    ? span('muted', 'outside any known function')
+    : nameCell(session.profile.functions[fn]);
+  return element('button', {
+    className: 'neighbour', disabled: fn === null,
+    onclick: () => fn !== null && session.navigate({ fn }),
+  }, share, span('value', value), name, calls !== null && span('calls', countCell(calls), '×'));
+}
+
+/**
+ * @param {Session} session
+ * @param {string} id
+ * @param {string} title
+ * @param {Neighbour[]} list
+ * @param {number} listed
+ * @returns {HTMLElement}
+ */
+function section(session, id, title, list, listed = LISTED_AT_FIRST) {
+  const made = element('section', { id }, element('h3', {}, title),
+    ...list.slice(0, listed).map(neighbour => neighbourRow(session, neighbour)),
+    !list.length && div('muted', 'None recorded'),
+    list.length > listed && button(`${formatCount(list.length - listed)} more…`, '',
+      () => made.replaceWith(section(session, id, title, list, listed * 10))));
+  return made;
+}
+
+/**
+ * @param {Session} session
+ * @param {'self' | 'total'} column
+ */
+function costFact(session, column) {
+  const { fn } = session.state;
+  const cost = session.costs()[column][fn];
+  return session.hasCosts && !Number.isNaN(cost) && element('span', { id: column },
+    column === 'total' && session.event.bounded?.includes(fn) ? 'at most ' : null,
+    element('b', {}, formatShare(cost, session.whole)), ' ',
+    cost > 0 && session.hasMargin(column) && marginCell(session.margin(column, fn)), ' · ',
+    costCell(cost, session.event));
+}
+
+/** @param {ProfileFunction} fn */
+function identity(fn) {
+  return factList({
+    'Known by': span('', span('tag', evidenceLabel(fn) || 'nothing'), ' ', explainEvidence(fn)),
+    'Binary': fn.binary,
+    'Address': fn.address && fn.address + (fn.size ? `, ${formatCount(fn.size)} bytes` : ''),
+    'Symbol': fn.symbol !== fn.name && fn.symbol,
+    'Also called': fn.aliases.join(', '),
+    'Module': fn.module,
+    'Declared': fn.file && fn.file + (fn.line ? `:${fn.line}` : ''),
+  });
+}
+
+/** @param {Session} session */
+function describeSelected(session) {
+  const fn = session.profile.functions[session.state.fn];
+  const estimated = session.profile.callers === 'estimated';
+  const suffix = estimated ? ' (estimated cost)' : '';
+  return [
+    element('h2', {}, nameCell(fn)),
+    factList({
+      Self: costFact(session, 'self'),
+      [estimated ? 'Estimated total' : 'Total']: costFact(session, 'total'),
+      Calls: fn.calls !== null
+        && span('', countCell(fn.calls), session.isPartial && ' in the whole run'),
+    }),
+    identity(fn),
+    section(session, 'callers', `Called by${suffix}`, neighbours(session, CALLER)),
+    section(session, 'callees', `Calls${suffix}`, neighbours(session, CALLEE)),
+  ];
+}
+
+/** @param {Session} session */
+function describeHottest(session) {
+  const { self } = session.costs();
+  const hottest = [...self.keys()].filter(fn => self[fn]).sort((a, b) => self[b] - self[a])
+    .map(fn => ({ fn, cost: self[fn], calls: null }));
+  return [
+    session.hasCosts
+    && section(session, 'hottest', 'Hottest functions, by self cost', hottest, HOTTEST_LISTED),
+    element('p', { className: 'muted' },
+      'Select a function to see its callers and callees, and how it is known.'),
+  ];
+}
+
+/**
+ * @param {Session} session
+ * @param {HTMLElement} panel
+ */
+export function createDetails(session, panel) {
+  const draw = cached(() => [session.costs(), session.state.fn], () => {
+    const hadFocus = panel.contains(document.activeElement);
+    fill(panel, ...(session.state.fn < 0 ? describeHottest : describeSelected)(session));
+    if (hadFocus) panel.focus();
+  });
+  return { draw };
+}
