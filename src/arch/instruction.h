@@ -1,6 +1,7 @@
 /* Machine instructions, as far as control flow needs them. Stateless: safe from any thread. */
 #pragma once
 
+#include "base/cursor.h"
 #include "base/vec.h"
 
 enum control {
@@ -48,6 +49,9 @@ struct guess {
 	bool transfers; /* by a call or a far jump; otherwise it is put in a register */
 };
 typedef VEC(struct guess) guess_vec;
+
+/** Reads one entry of the table, and gives the address that it leads to. */
+uint64_t jump_table_read(struct cursor *in, const struct jump_table *table);
 
 struct instruction_set {
 	uint8_t alignment;    /* of instructions */

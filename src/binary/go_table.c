@@ -99,7 +99,7 @@ bool go_table_function(const struct go_table *table, size_t index, struct go_fun
 	uint32_t offset = u32_at(table, table->functions, (2 * index + 1) * sizeof(uint32_t));
 	struct cursor in = cursor_at(table, table->functions, offset);
 	struct bytes record = cursor_bytes(&in, cursor_left(&in));
-	if (index >= table->count || record.size < table->version->tables)
+	if (index >= table->count || !record.at || record.size < table->version->tables)
 		return false;
 	*ret = (struct go_function){
 	        .entry = entry_of(table, index),

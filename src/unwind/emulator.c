@@ -123,14 +123,12 @@ static void branch_to_cases(struct search *search, const struct path *path, uint
 	struct jump_table table;
 	struct code_run run = code_from(search, path->straight_from, end - path->straight_from);
 	if (!binary || !search->instructions->jump_table(run, &table) ||
- (!table.count && !search->emulator->unchecked_tables))
+	    (!table.count && !search->emulator->unchecked_tables))
 		return;
 	struct cursor in =
 	        binary_cursor(binary, binary_bytes_at(binary, (struct elf_addr){table.address}));
 	for (uint64_t i = 0; i < CASE_LIMIT && (!table.count || i < table.count); i++) {
-		uint64_t entry = cursor_uint(&in, table.entry_size);
-		uint64_t sign = table.is_signed ? UINT64_C(1) << (8 * table.entry_size - 1) : 0;
-		uint64_t target = table.base + (((entry ^ sign) - sign) << table.shift);
+		uint64_t target = jump_table_read(&in, &table);
 		if (in.failed || (!table.count && !code_from(search, target, 1).bytes.size))
 			return;
 		branch(search, path, target);

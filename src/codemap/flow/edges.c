@@ -37,13 +37,6 @@ static void find_dispatches(const struct flow *flow, dispatch_vec *ret)
 	vec_sort_by(ret, address);
 }
 
-static uint64_t read_case(struct cursor *in, const struct jump_table *table)
-{
-	uint64_t entry = cursor_uint(in, table->entry_size);
-	uint64_t sign = table->is_signed ? UINT64_C(1) << (8 * table->entry_size - 1) : 0;
-	return table->base + (((entry ^ sign) - sign) << table->shift);
-}
-
 /* A table whose index is not checked ends at the next table, or where its entries stray. */
 static void add_cases(struct flow *flow, const struct dispatch *dispatch, uint64_t next_table)
 {
@@ -55,7 +48,7 @@ static void add_cases(struct flow *flow, const struct dispatch *dispatch, uint64
 	bool only_functions = !table->base;
 	jump->first_edge = flow->edges.count;
 	for (uint64_t i = 0; i < MOST_CASES && (!table->count || i < table->count); i++) {
-		uint64_t target = read_case(&in, table);
+		uint64_t target = jump_table_read(&in, table);
 		const struct block *to = in.failed ? NULL : vec_covering(&flow->blocks, target);
 		if (!table->count && (!to || to->region != jump->region ||
 		                      !(flow_marks_at(flow, target) & MARK_INSTRUCTION)))

@@ -14,8 +14,8 @@ struct procedure {
 	uint64_t entry;
 	uint64_t table;    /* where its table starts; the entry if it has none */
 	uint64_t sized_to; /* the end according to its symbol, or 0 */
-	bool compiled;     /* from Haskell, so all up to the next table is part of it */
 	bool exact;        /* nothing past `sized_to` can be part of it */
+	uint32_t type;     /* of its table, if the table is all that shows it; else 0 */
 };
 typedef VEC(struct procedure) procedure_vec;
 
@@ -43,8 +43,8 @@ static void find_tables(const struct binary *binary, struct range stretch, proce
 		if (ghc_is_return_point(&table) || table.start < stretch.start)
 			continue;
 		if (table.slow_entry >= stretch.start && table.slow_entry < stretch.end)
-			vec_push(found, {table.slow_entry, table.slow_entry, .compiled = true});
-		vec_push(found, {entry, table.start, .compiled = ghc_is_compiled(&table)});
+			vec_push(found, {table.slow_entry, table.slow_entry});
+		vec_push(found, {entry, table.start, .type = table.type});
 	}
 }
 
@@ -64,7 +64,7 @@ static void find_symbols(const struct codemap *map, struct range stretch, bool t
 		/* LLVM makes a function of each return point, and sizes the symbol for the first.
 		 */
 		vec_push(found, {symbol->address, has_table ? table.start : symbol->address,
-		                 symbol->address + symbol->size, true,
+		                 symbol->address + symbol->size,
 		                 !tables_known || kind == GHC_SYMBOL_RUNTIME});
 	}
 }
@@ -120,11 +120,21 @@ static void claim_first_routines(struct codemap *map, struct range range, uint64
 	struct ghc_table table;
 	uint64_t limit = MIN(stretch_end, range.start + NEAR);
 	uint64_t entry = ghc_next_table(map->sources.binary, range.start, limit, &table);
-	if (entry == limit || ghc_is_compiled(&table) || table.type < GHC_FUN)
+	if (entry == limit || table.type <= GHC_THUNK_STATIC)
 		return;
 	uint64_t code =
 	        code_skip_padding(map, (struct range){range.start, MAX(range.start, table.start)});
 	claim_routines(map, (struct range){code < table.start ? code : entry, range.end});
+}
+
+/* Only the runtime has tables of types past the thunks', and its few thunks lie next to those. */
+static bool is_runtimes(const procedure_vec *found, const struct procedure *procedure)
+{
+	return procedure->type > GHC_THUNK_STATIC ||
+	       (procedure->type && procedure > found->at &&
+	        procedure[-1].type > GHC_THUNK_STATIC) ||
+	       (procedure->type && procedure < vec_last(found) &&
+	        procedure[1].type > GHC_THUNK_STATIC);
 }
 
 static void survey_stretch(struct codemap *map, struct range stretch, bool tables_known)
@@ -145,7 +155,7 @@ static void survey_stretch(struct codemap *map, struct range stretch, bool table
 	vec_each (procedure, &found) {
 		uint64_t limit = procedure == vec_last(&found) ? stretch.end : procedure[1].table;
 		survey_claim_data(map, procedure->table, procedure->entry);
-		if (!procedure->compiled)
+		if (is_runtimes(&found, procedure))
 			claim_routines(map, (struct range){procedure->entry, limit});
 		else
 			claim_procedure(map, procedure, limit);

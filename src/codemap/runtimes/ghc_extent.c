@@ -22,21 +22,27 @@ static const struct bytes nops[] = {
         NOP("\x90"),
 };
 
-uint64_t ghc_trim_padding(const struct binary *binary, struct range range)
+/* The size of `code` without the no-op that ends it, if one does. */
+static size_t before_nop(const uint8_t *code, size_t size)
 {
 	enum { SHORT_JUMP = 0xeb };
+	for (const struct bytes *nop = nops; nop < nops + COUNT_OF(nops); nop++)
+		if (size > nop->size && memcmp(code + size - nop->size, nop->at, nop->size) == 0 &&
+		    !(nop->size == 1 && code[size - 2] == SHORT_JUMP))
+			return size - nop->size;
+	return size;
+}
+
+uint64_t ghc_trim_padding(const struct binary *binary, struct range range)
+{
 	struct bytes code = binary_bytes_at(binary, (struct elf_addr){range.start});
-	size_t size = MIN(code.size, range.end - range.start);
-	for (size_t i = 0; i < COUNT_OF(nops);) {
-		size_t rest = size - nops[i].size;
-		if (size <= nops[i].size || memcmp(code.at + rest, nops[i].at, nops[i].size) != 0 ||
-		    (nops[i].size == 1 && code.at[rest - 1] == SHORT_JUMP)) {
-			i++;
-			continue;
-		}
-		size = rest;
-		i = 0;
-	}
+	size_t size = MIN(code.size, range.end - range.start), end = size;
+	/* gold puts zeros after the no-ops, but an instruction may end with a zero too. */
+	while (end && size - end < GHC_ALIGNMENT && !code.at[end - 1] &&
+	       before_nop(code.at, end) == end)
+		end--;
+	for (size_t shorter; (shorter = before_nop(code.at, end)) < end;)
+		size = end = shorter;
 	return range.start + size;
 }
 
@@ -65,15 +71,15 @@ struct ghc_routine ghc_read_routine(const struct codemap *map, struct range rang
 		struct jump_table cases;
 		uint64_t end = run.address;
 		has_cases |=
-		        instruction.indirect &&
+		        !calls && instruction.indirect &&
 		        map->instructions->jump_table(
 		                code_in(map, (struct range){end - instruction.size, end}), &cases);
 		if (next_table < end)
 			next_table = ghc_next_table(binary, end, range.end, &table);
 		uint64_t limit = next_table < range.end ? MAX(end, table.start) : range.end;
 		uint64_t next = code_skip_padding(map, (struct range){end, limit});
-		bool may_start =
-		        next == limit || (next % GHC_ALIGNMENT == 0 && (next > end || !has_cases));
+		bool may_start = next == limit || (next % GHC_ALIGNMENT == 0 &&
+		                                   (next > end || !(has_cases || calls)));
 		next = next == limit ? next_table : next;
 		if (may_start && reach < next)
 			return (struct ghc_routine){end, next};

@@ -63,12 +63,6 @@ bool ghc_table_before(const struct binary *binary, struct elf_addr entry, struct
 uint64_t ghc_next_table(const struct binary *binary, uint64_t from, uint64_t end,
                         struct ghc_table *ret);
 
-/** Whether it is a function's or a thunk's, of which the runtime itself has few. */
-static inline bool ghc_is_compiled(const struct ghc_table *table)
-{
-	return table->type >= GHC_FUN && table->type <= GHC_THUNK_STATIC;
-}
-
 /** Whether the table is that of a place where a procedure goes on after a call. */
 static inline bool ghc_is_return_point(const struct ghc_table *table)
 {
