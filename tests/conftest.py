@@ -1,6 +1,7 @@
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "languages")
+pytest_plugins = ["haskell"]
 
 
 @pytest.fixture(autouse=True)

@@ -9,18 +9,11 @@
 
 #define FUNCTION static __attribute__((noinline))
 
-#ifndef ROUNDS
-#define ROUNDS 1000000
-#endif
-#ifndef DURATION
-#define DURATION (CLOCKS_PER_SEC / 5)
-#endif
-
 static volatile unsigned sink;
 
 FUNCTION void hot(void)
 {
-	for (int i = 0; i < ROUNDS; i++)
+	for (int i = 0; i < 1000000; i++)
 		sink += i;
 }
 
@@ -54,8 +47,11 @@ FUNCTION void middle(unsigned choice, volatile char *scratch)
 /* Its frame has no fixed size. */
 FUNCTION void outer(void)
 {
-	for (unsigned i = 0; i < 6 || clock() < DURATION; i++)
-		middle(i, __builtin_alloca(1 + i % 32));
+	/* NOLINTNEXTLINE(bugprone-signal-handler): the signal comes only from raise */
+	for (unsigned i = 0; i < 6 || clock() < CLOCKS_PER_SEC / 5; i++) {
+		char scratch[1 + i % 32];
+		middle(i, scratch);
+	}
 }
 
 FUNCTION _Noreturn void finish(void)
@@ -115,8 +111,10 @@ int main(int count, char **arguments)
 	if (strcmp(way, "noreturn") == 0)
 		finish();
 #ifdef __GLIBC__
-	if (strcmp(way, "coroutine") == 0)
+	if (strcmp(way, "coroutine") == 0) {
 		run_coroutine();
+		return 0;
+	}
 #endif
 	outer();
 	return 0;

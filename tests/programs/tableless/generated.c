@@ -4,9 +4,12 @@
 #include <time.h>
 
 #define LOOP "\xb9\x00\x00\x10\x00" /* mov $0x100000,%ecx */ "\xff\xc9\x75\xfc" /* dec, jnz */
-#define CALLS "\xff\xd7"            /* call *%rdi */
+#define CALLS "\xff\xd7"                                                        /* call *%rdi */
 
-#define ROW(name, code) {name, code, sizeof(code)}
+#define ROW(name, code)                  \
+	{                                \
+		name, code, sizeof(code) \
+	}
 static const struct {
 	const char *name, *code;
 	size_t size;

@@ -1,0 +1,55 @@
+# Hand-written routines without unwind information. Each has a function pointer on its stack.
+	.macro routine name
+	.globl \name
+	.type \name, @function
+	.balign 16
+\name:	lea main(%rip), %rax
+	.endm
+
+	.macro spin count
+	mov $\count, %ecx
+1:	dec %ecx
+	jnz 1b
+	.endm
+
+	.text
+	routine pushes
+	push %rbp
+	push %rax
+	sub $40, %rsp
+	mov %rax, %rbp
+	spin 1000000
+	add $48, %rsp
+	pop %rbp
+	ret
+	.size pushes, .-pushes
+
+	routine aligns
+	mov %rsp, %r11
+	sub $100, %rsp
+	and $-64, %rsp
+	push %rax
+	spin 1000000
+	mov %r11, %rsp
+	ret
+	.size aligns, .-aligns
+
+# It never returns, so only its start tells where its caller is.
+	routine endless
+	push %rax
+	spin 500000000
+	xor %edi, %edi
+	call _exit@PLT
+	.size endless, .-endless
+
+# Its stack pointer is kept where reading the code cannot find it, and %rbp is its caller's.
+	routine hides
+	movq %rsp, %xmm0
+	and $-64, %rsp
+	push %rax
+	spin 1000000
+	movq %xmm0, %rsp
+	ret
+	.size hides, .-hides
+
+	.section .note.GNU-stack, "", @progbits
