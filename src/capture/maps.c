@@ -5,12 +5,14 @@
 #include "base/clock.h"
 #include "base/file.h"
 
-/* A line is "START-END rwxp OFFSET MAJOR:MINOR INODE PATH". False unless it is executable. */
-static bool parse_line(char *line, struct raw_mapping *ret)
+/* A line is "START-END rwxp OFFSET MAJOR:MINOR INODE PATH". */
+static bool parse_line(char *line, struct live_mapping *mapping)
 {
+	struct raw_mapping *ret = &mapping->raw;
 	const char *permissions = strchr(line, ' ');
-	if (!permissions || strnlen(permissions, 6) < 6 || permissions[3] != 'x')
+	if (!permissions || strnlen(permissions, 6) < 6)
 		return false;
+	mapping->executable = permissions[3] == 'x';
 	ret->start = strtoull(line, &line, 16);
 	ret->end = strtoull(line + 1, &line, 16);
 	ret->offset = strtoull(line + 5, &line, 16);
@@ -21,24 +23,40 @@ static bool parse_line(char *line, struct raw_mapping *ret)
 	return true;
 }
 
-bool maps_refresh(struct converter *converter, struct task_ids task)
+void maps_read(struct task_ids task, struct maps *ret)
 {
 	/* A first thread that has ended shows no mappings, so ask the thread at hand. */
 	AUTO(free) char *path = mem_printf("/proc/%u/maps", task.tid);
-	AUTO(free) char *text = file_text(path);
+	*ret = (struct maps){.text = file_text(path)};
+	struct live_mapping mapping = {{.pid = task.pid, .time = clock_now()}};
+	for (char *rest = ret->text; rest;)
+		if (parse_line(strsep(&rest, "\n"), &mapping))
+			vec_push(&ret->all, mapping);
+}
+
+void maps_deinit(struct maps *maps)
+{
+	free(maps->text);
+	vec_deinit(&maps->all);
+}
+
+bool maps_refresh(struct converter *converter, struct task_ids task)
+{
+	AUTO(maps_deinit) struct maps maps;
+	maps_read(task, &maps);
 	const address_space *space = &tasks_process(&converter->tasks, task.pid)->space;
-	struct raw_mapping raw = {.pid = task.pid, .time = clock_now()};
 	bool replaced = false;
-	for (char *rest = text; rest;) {
-		if (!parse_line(strsep(&rest, "\n"), &raw))
+	vec_each (mapping, &maps.all) {
+		const struct raw_mapping *raw = &mapping->raw;
+		if (!mapping->executable)
 			continue;
-		const struct mapping *first = space_find(space, raw.start);
-		const struct mapping *last = space_find(space, raw.end - 1);
-		uint32_t origin = raw_mapping_origin(&raw);
+		const struct mapping *first = space_find(space, raw->start);
+		const struct mapping *last = space_find(space, raw->end - 1);
+		uint32_t origin = raw_mapping_origin(raw);
 		if (first && first == last && first->origin == origin)
 			continue;
 		replaced |= (first && first->origin != origin) || (last && last->origin != origin);
-		converter_map(converter, &raw);
+		converter_map(converter, raw);
 	}
 	return replaced;
 }

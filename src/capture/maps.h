@@ -3,5 +3,19 @@
 
 #include "process/converter.h"
 
+struct live_mapping {
+	struct raw_mapping raw;
+	bool executable;
+};
+
+struct maps {
+	VEC(struct live_mapping) all; /* in order of address; empty if they cannot be read */
+	char *text;
+};
+
+void maps_read(struct task_ids task, struct maps *ret);
+void maps_deinit(struct maps *maps);
+DEFINE_DEINIT(maps_deinit, struct maps)
+
 /** Gives the converter the mappings that it lacks. True if one took the place of a known one. */
 bool maps_refresh(struct converter *converter, struct task_ids task);

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "capture/accounting.h"
+#include "capture/calls/calls.h"
 #include "capture/launch.h"
 #include "capture/live_objects.h"
 #include "capture/setup.h"
@@ -40,6 +41,7 @@ static void recorder_deinit(struct recorder *recorder)
 	struct session *session = &recorder->session;
 	stop_samplers(session);
 	launch_deinit(&recorder->launch);
+	calls_destroy(session->calls);
 	vec_deinit(&session->samplers);
 	vec_deinit(&session->waits);
 	converter_destroy(session->converter);
@@ -64,6 +66,8 @@ static void take_child_reports(struct recorder *recorder)
 {
 	int status;
 	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+		if (recorder->session.calls)
+			calls_take_report(recorder->session.calls, pid, status);
 		if (pid != recorder->launch.pid || WIFSTOPPED(status))
 			continue;
 		recorder->target_ended = true;
@@ -154,6 +158,8 @@ static void finish(struct recorder *recorder)
 	                  recorder->launch.pid && recorder->target_ended);
 	converter_settle(session->converter, false);
 	stop_samplers(session);
+	if (session->calls)
+		calls_finish(session->calls, !recorder->target_ended && !recorder->front->gone);
 	converter_settle(session->converter, true);
 	profile->run.duration_ns = duration;
 	profile->run.unfinished = recorder->front->gone && !recorder->target_ended;
@@ -188,6 +194,8 @@ static struct error *start(struct recorder *recorder, struct output *output)
 	vec_push(&session->waits, {recorder->front->signals, POLLIN});
 	TRY(setup_profile(session));
 	session->converter->start_time = clock_now();
+	if (settings->calls.wanted)
+		TRY(calls_start(session));
 	TRY(setup_samplers(session));
 	accounting_start(&recorder->accounting, session);
 

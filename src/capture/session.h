@@ -8,6 +8,11 @@
 
 enum sampler_choice { SAMPLER_AUTO, SAMPLER_PERF, SAMPLER_PTRACE };
 
+struct call_settings {
+	bool wanted;
+	string_vec binaries, functions; /* patterns; with none, all are counted */
+};
+
 struct record_settings {
 	char **command; /* NULL to attach to `pid` */
 	pid_t pid;
@@ -16,7 +21,10 @@ struct record_settings {
 	uint64_t duration_ns;  /* 0 for no limit */
 	enum sampler_choice sampler;
 	event_vec events;
+	struct call_settings calls;
 	bool wall, debuginfod, quiet;
+	/** For what the user must learn even if no report is printed. */
+	PRINTF(1, 2) void (*warn)(const char *format, ...);
 };
 
 #define NEVER UINT64_MAX
@@ -39,6 +47,7 @@ struct session {
 	uint32_t clock_event; /* CPU time, or NO_ID */
 	uint32_t off_cpu_event;
 
+	struct call_counter *calls; /* or NULL */
 	VEC(struct sampler *) samplers;
 	VEC(struct pollfd) waits; /* the recorder wakes when one of these is ready */
 

@@ -12,6 +12,7 @@ enum { DEFAULT_FREQUENCY = 997, HIGHEST_FREQUENCY = 100000 };
 struct options {
 	const char *output, *frequency, *period, *pid, *duration, *sampler;
 	string_vec events;
+	struct call_settings calls;
 	bool quiet, wall, debuginfod;
 };
 
@@ -22,6 +23,12 @@ static const struct option_spec specs[] = {
         {"frequency", 'F', OPTION_TEXT, FIELD(frequency), "HZ",
          "samples a second of CPU time (default: 997)"},
         {"quiet", 'q', OPTION_FLAG, FIELD(quiet), NULL, "print nothing but errors"},
+        {"calls", 0, OPTION_FLAG, FIELD(calls.wanted), NULL,
+         "count every call of every function too"},
+        {"calls-binary", 0, OPTION_LIST, FIELD(calls.binaries), "PATTERN",
+         "count calls only in the programs and libraries that match"},
+        {"calls-function", 0, OPTION_LIST, FIELD(calls.functions), "PATTERN",
+         "count calls only of the functions that match"},
         {"wall", 0, OPTION_FLAG, FIELD(wall), NULL, "sample time spent blocked or asleep too"},
         {"event", 'e', OPTION_LIST, FIELD(events), "EVENT,...",
          "sample these in place of CPU time, such as cycles or page-faults"},
@@ -70,6 +77,12 @@ static struct error *read_settings(const struct invocation *invocation, struct i
 		                   options->wall ? "--wall" : "--sampler ptrace");
 	if (only_time && options->period)
 		return error_usage("-c is for the events of -e; for time, use -F");
+	settings->calls = options->calls;
+	settings->calls.wanted |= options->calls.binaries.count || options->calls.functions.count;
+	if (settings->calls.wanted && options->pid)
+		return error_usage(
+		        "calls are counted from a program's start, so --calls cannot go with -p");
+	settings->warn = cli_message;
 	settings->command = options->pid ? NULL : invocation->operands;
 	settings->sampler = sampler;
 	settings->wall = options->wall;
@@ -118,6 +131,7 @@ const struct command cmd_record = {
         .summary = "Profile a command, save the profile and print its hottest functions",
         .usage = "[options] -- COMMAND...",
         .examples = "  truprof -- xz -9 -k big\n"
+                    "  truprof --calls -- lua5.4 bench.lua\n"
                     "  truprof --wall -o server.tp -p 4711 --duration 10\n"
                     "  truprof -e cycles,instructions -- ./solver\n",
         .options = specs,

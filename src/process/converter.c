@@ -17,7 +17,7 @@ struct converter *converter_create(struct profile *profile, struct object_source
 	converter->namer = namer_create(source->kernel_symbols);
 	converter->kernel = add_object(converter, OBJECT_KERNEL, "[kernel]");
 	converter->nowhere = add_object(converter, OBJECT_MISSING, "[unmapped]");
-	converter->system_call = NO_ID;
+	converter->system_call = converter->counting = NO_ID;
 	return converter;
 }
 
@@ -47,7 +47,7 @@ static bool has_no_file(const char *path)
  * Segments that lld or mold laid out share file pages, so an offset alone can belong to two. The
  * executable one is meant.
  */
-static uint64_t find_bias(const struct binary *binary, const struct raw_mapping *raw)
+uint64_t converter_bias(const struct binary *binary, const struct raw_mapping *raw)
 {
 	uint64_t bias = raw->start - raw->offset;
 	vec_each (segment, &binary->segments) {
@@ -90,7 +90,7 @@ void converter_map(struct converter *converter, const struct raw_mapping *raw)
 		return;
 	}
 	if (mapping.object->binary)
-		mapping.bias = find_bias(mapping.object->binary, raw);
+		mapping.bias = converter_bias(mapping.object->binary, raw);
 	if (!process->program)
 		process->program = mapping.object;
 	space_map(&process->space, mapping);
@@ -101,6 +101,16 @@ static bool has_no_user_half(const struct process *process, const struct raw_sam
 {
 	return process->starting &&
 	       (!sample->memory->window.size || !space_find(&process->space, sample->registers.pc));
+}
+
+/* False if there is no stack of the program's to follow. */
+static bool leave_stub(struct converter *converter, const struct raw_sample *sample,
+                       struct walk *walk)
+{
+	enum stub_work work = converter->stubs->leave(converter->stubs, sample, &walk->registers);
+	if (work != STUB_NONE)
+		vec_push(&converter->locations, location_of_counting(converter));
+	return work != STUB_SETTING_UP;
 }
 
 enum walk_end converter_walk(struct converter *converter, const struct raw_sample *sample)
@@ -134,6 +144,8 @@ enum walk_end converter_walk(struct converter *converter, const struct raw_sampl
 	finder.layout = sample->layout;
 	struct walk walk = {sample->layout, sample->registers, sample->memory, site_in_process,
 	                    &finder};
+	if (converter->stubs && !leave_stub(converter, sample, &walk))
+		return WALK_ROOT;
 	return walk_stack(&walk, &converter->locations);
 }
 

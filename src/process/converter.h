@@ -18,10 +18,20 @@ struct object_source {
 	const char *kernel_symbols; /* a file such as /proc/kallsyms for this very boot, or NULL */
 };
 
+enum stub_work { STUB_NONE, STUB_COUNTING, STUB_SETTING_UP };
+
+/** The code that counting calls has added to the program. */
+struct stub_source {
+	/** Where the sample is in such code, makes `registers` the program's own. */
+	enum stub_work (*leave)(struct stub_source *source, const struct raw_sample *sample,
+	                        struct registers *registers);
+};
+
 struct converter {
 	struct profile *profile;
 	struct object_source *source;
 	struct profile_writer *writer; /* if not NULL, it is told of each sample and change */
+	struct stub_source *stubs;     /* or NULL */
 	uint64_t start_time;           /* samples' times count from here */
 	/** The caller reports forks, renames, execs and exits straight to this. */
 	struct tasks tasks;
@@ -32,6 +42,7 @@ struct converter {
 	address_space kernel_space;
 	VEC(struct object *) own_objects;
 	uint32_t system_call; /* the location that stands for the kernel as a whole */
+	uint32_t counting;    /* and the one for the cost of counting calls */
 	id_vec locations;     /* of the latest walk, innermost first */
 	bool met_unmapped;    /* the latest walk came to an address in no known mapping */
 };
@@ -40,6 +51,8 @@ struct converter *converter_create(struct profile *profile, struct object_source
 void converter_destroy(struct converter *converter);
 DEFINE_DESTROY(converter_destroy, struct converter)
 
+/** A runtime address in the mapping, less this, is one in `binary`. */
+uint64_t converter_bias(const struct binary *binary, const struct raw_mapping *raw);
 void converter_map(struct converter *converter, const struct raw_mapping *raw);
 
 /** Follows a sample's stack into `locations`. After this its memory is no longer needed. */

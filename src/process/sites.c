@@ -5,7 +5,7 @@
 /* Enough bytes that generated code will not match a binary's by chance. */
 enum { COMPARED_SIZE = 256 };
 
-static uint32_t add_location(struct converter *converter, struct object *object, uint64_t address)
+uint32_t location_in_object(struct converter *converter, struct object *object, uint64_t address)
 {
 	struct profile *profile = converter->profile;
 	/* Addresses in the kernel are secret, and those in a missing file are mere offsets. */
@@ -50,7 +50,7 @@ static struct site make_site(const struct site_finder *finder, struct object *ob
 		rule = rule_in_generated(finder, object, pc, kind);
 	if (rule->kind == RULE_NOT_A_FRAME)
 		return (struct site){rule, NO_ID};
-	return (struct site){rule, add_location(finder->converter, object, address.value)};
+	return (struct site){rule, location_in_object(finder->converter, object, address.value)};
 }
 
 static struct site site_in_object(const struct site_finder *finder, struct object *object,
@@ -109,18 +109,33 @@ struct site site_in_kernel(struct converter *converter, uint64_t pc, enum pc_kin
 	             : site_in_object(&finder, converter->kernel, pc, kind);
 }
 
+/* The one location of a function that has only a name. */
+static uint32_t add_stand_in(struct profile *profile, uint32_t binary, const char *name)
+{
+	struct profile_function row =
+	        profile_imported_function(binary, profile_string(profile, name));
+	row.evidence = EVIDENCE_RUNTIME;
+	struct profile_frame frame = {profile_function(profile, row), NO_ID, 0, NO_ID};
+	return profile_location(
+	        profile, (struct profile_location){binary, profile_frame(profile, frame), UNKNOWN});
+}
+
 uint32_t location_of_system_call(struct converter *converter)
 {
 	struct profile *profile = converter->profile;
-	if (converter->system_call == NO_ID) {
-		uint32_t binary = object_profile_binary(converter->kernel, profile);
-		struct profile_function row =
-		        profile_imported_function(binary, profile_string(profile, "[system call]"));
-		row.evidence = EVIDENCE_RUNTIME;
-		struct profile_frame frame = {profile_function(profile, row), NO_ID, 0, NO_ID};
-		converter->system_call = profile_location(
-		        profile,
-		        (struct profile_location){binary, profile_frame(profile, frame), UNKNOWN});
-	}
+	if (converter->system_call == NO_ID)
+		converter->system_call =
+		        add_stand_in(profile, object_profile_binary(converter->kernel, profile),
+		                     "[system call]");
 	return converter->system_call;
+}
+
+uint32_t location_of_counting(struct converter *converter)
+{
+	struct profile *profile = converter->profile;
+	if (converter->counting == NO_ID)
+		converter->counting =
+		        add_stand_in(profile, profile_binary_named(profile, "[truprof]", NULL),
+		                     "[counting calls]");
+	return converter->counting;
 }

@@ -17,3 +17,6 @@ struct site site_in_process(void *context, uint64_t pc, enum pc_kind kind);
 struct site site_in_kernel(struct converter *converter, uint64_t pc, enum pc_kind kind);
 /** The location of time in the kernel that the sampler cannot place. */
 uint32_t location_of_system_call(struct converter *converter);
+uint32_t location_of_counting(struct converter *converter);
+/** Adds a location, which is named by the time that the converter has settled. */
+uint32_t location_in_object(struct converter *converter, struct object *object, uint64_t address);

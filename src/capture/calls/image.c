@@ -1,0 +1,163 @@
+#include "capture/calls/image.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include "base/sorted.h"
+
+/* What /proc/PID/maps calls the tables. */
+static const char pool_name[] = "truprof-calls";
+
+struct remote image_remote(const struct image *image, pid_t tid)
+{
+	return (struct remote){host_patcher()->tracee, tid, image->memory, image->gate};
+}
+
+bool image_read(const struct image *image, uint64_t address, void *bytes, size_t size)
+{
+	return pread(image->memory, bytes, size, (off_t)address) == (ssize_t)size;
+}
+
+static struct error *open_memory(struct image *image, struct task_ids task)
+{
+	AUTO(free) char *path = mem_printf("/proc/%u/mem", task.tid);
+	image->memory = open(path, O_RDWR | O_CLOEXEC);
+	return image->memory < 0 ? error_errno("cannot open %s", path) : NULL;
+}
+
+/* The end of the last page of the code that the thread is in. It is seldom code itself. */
+static uint64_t find_slack(struct task_ids task, size_t size)
+{
+	struct tracee_state state;
+	AUTO(maps_deinit) struct maps maps;
+	maps_read(task, &maps);
+	const struct live_mapping *code = host_patcher()->tracee->get(task.tid, &state)
+	                                          ? vec_floor(&maps.all, raw.start, state.pc)
+	                                          : NULL;
+	return code ? code->raw.end - size : 0;
+}
+
+static struct error *add_gate(struct image *image, struct task_ids task)
+{
+	AUTO(remote_deinit) struct remote remote = image_remote(image, task.tid);
+	struct bytes gate = remote.tracee->gate;
+	AUTO(free) uint8_t *before = NEW_ARRAY(uint8_t, gate.size);
+	remote.gate = find_slack(task, gate.size);
+	if (!image_read(image, remote.gate, before, gate.size) ||
+	    !remote_write(&remote, remote.gate, gate))
+		return error_errno("cannot write to its code");
+	int64_t page =
+	        remote_call(&remote, (struct system_call){SYS_mmap,
+	                                                  {0, gate.size + sizeof(pool_name),
+	                                                   PROT_READ | PROT_EXEC,
+	                                                   MAP_PRIVATE | MAP_ANONYMOUS, -1}});
+	struct error *error = NULL;
+	if (page < 0 || !remote_write(&remote, page, gate) ||
+	    !remote_write(&remote, page + gate.size,
+	                  (struct bytes){(const uint8_t *)pool_name, sizeof(pool_name)}))
+		error = error_errno("cannot add code to it");
+	image->gate = page;
+	remote_deinit(&remote);
+	remote_write(&remote, remote.gate, (struct bytes){before, gate.size});
+	return error;
+}
+
+static struct error *map_pool(struct image *image, struct remote *remote, int64_t their_fd)
+{
+	AUTO(free) char *path = mem_printf("/proc/%d/fd/%d", remote->tid, (int)their_fd);
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return error_errno("cannot open %s", path);
+	image->pool = pool_create(fd);
+	int64_t view =
+	        remote_call(remote, (struct system_call){SYS_mmap,
+	                                                 {0, TABLE_STRIDE, PROT_READ | PROT_WRITE,
+	                                                  MAP_SHARED, their_fd}});
+	if (view < 0)
+		return error_errno("cannot map a table in it");
+	image->view = view;
+	image->view_tables = 1;
+	remote_call(remote, (struct system_call){SYS_madvise, {view, TABLE_STRIDE, MADV_DONTDUMP}});
+	return NULL;
+}
+
+struct error *image_init(struct image *image, struct task_ids task)
+{
+	TRY(open_memory(image, task));
+	TRY(add_gate(image, task));
+	AUTO(remote_deinit) struct remote remote = image_remote(image, task.tid);
+	uint64_t name = image->gate + remote.tracee->gate.size;
+	int64_t fd =
+	        remote_call(&remote, (struct system_call){SYS_memfd_create, {name, MFD_CLOEXEC}});
+	if (fd < 0)
+		return error_errno("cannot share memory with it");
+	struct error *error = map_pool(image, &remote, fd);
+	remote_call(&remote, (struct system_call){SYS_close, {fd}});
+	return error;
+}
+
+struct error *image_init_fork(struct image *image, const struct image *parent, struct task_ids task)
+{
+	image->gate = parent->gate;
+	image->pool = parent->pool ? pool_share(parent->pool) : NULL;
+	image->view = parent->view;
+	image->view_tables = parent->view_tables;
+	vec_each (module, &parent->modules) {
+		vec_push(&image->modules, *module);
+		vec_last(&image->modules)->slots = (u64_vec){0};
+	}
+	return open_memory(image, task);
+}
+
+/* A second, wider mapping of the same file. This needs no descriptor that the program could see. */
+static struct error *widen_view(struct image *image, pid_t tid, uint32_t table)
+{
+	AUTO(remote_deinit) struct remote remote = image_remote(image, tid);
+	uint32_t count = MAX(table + 1, 2 * image->view_tables);
+	int64_t view = remote_call(
+	        &remote, (struct system_call){
+	                         SYS_mremap,
+	                         {image->view, 0, (uint64_t)count * TABLE_STRIDE, MREMAP_MAYMOVE}});
+	if (view < 0)
+		return error_errno("cannot map a table for a thread");
+	image->view = view;
+	image->view_tables = count;
+	return NULL;
+}
+
+struct error *image_give_table(struct image *image, pid_t tid, uint32_t *ret)
+{
+	if (image->idle_tables.count) {
+		*ret = image->idle_tables.at[--image->idle_tables.count];
+	} else {
+		TRY(pool_take(image->pool, ret));
+		vec_push(&image->tables, *ret);
+	}
+	image->pool->tables.at[*ret].arcs->spare[TABLE_RINGING] = false;
+	if (*ret >= image->view_tables)
+		TRY(widen_view(image, tid, *ret));
+	host_patcher()->tracee->set_table(tid, image->view + (uint64_t)*ret * TABLE_STRIDE);
+	return NULL;
+}
+
+void image_close(struct image *image)
+{
+	vec_each (table, &image->tables)
+		pool_give_back(image->pool, *table);
+	if (image->pool)
+		pool_leave(TAKE(image->pool));
+	vec_deinit(&image->tables);
+	vec_deinit(&image->idle_tables);
+	vec_each (module, &image->modules)
+		vec_deinit(&module->slots);
+	if (image->memory >= 0)
+		close(take_fd(&image->memory));
+}
+
+void image_deinit(struct image *image)
+{
+	image_close(image);
+	vec_deinit(&image->modules);
+	vec_deinit(&image->unloaded);
+}

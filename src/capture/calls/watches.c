@@ -1,0 +1,123 @@
+/* Answers the few functions that call the tracer before they run. */
+#include <limits.h>
+#include <link.h>
+#include <sys/ptrace.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <sys/xattr.h>
+
+#include "capture/calls/counter.h"
+#include "capture/proc.h"
+
+static void answer_loader(struct call_counter *counter, struct task *task,
+                          const struct module *loader)
+{
+	struct r_debug debug = {.r_state = RT_CONSISTENT};
+	uint64_t address = loader->subject->loader_state;
+	if (address)
+		image_read(task->image, loader->bias + address, &debug, sizeof(debug));
+	/* Return addresses mean something only while their library is there. */
+	if (debug.r_state == RT_DELETE) {
+		modules_read_slots(task->image);
+		counter_tally(counter, task->image);
+		return;
+	}
+	/* Its next call comes too late: by then it has run the resolvers of ifuncs. */
+	task->loading = debug.r_state == RT_ADD;
+	modules_update(counter, task);
+}
+
+struct error *watch_privileges(const char *path, const char *name)
+{
+	struct stat file;
+	struct statvfs mount;
+	if (geteuid() == 0 || stat(path, &file) < 0 || statvfs(path, &mount) < 0 ||
+	    mount.f_flag & ST_NOSUID)
+		return NULL;
+	if ((file.st_mode & S_ISUID && file.st_uid != geteuid()) ||
+	    (file.st_mode & S_ISGID && file.st_gid != getegid()) ||
+	    getxattr(path, "security.capability", NULL, 0) > 0)
+		return error_new("%s has privileges that it cannot keep under ptrace", name);
+	return NULL;
+}
+
+static void answer_exec(struct call_counter *counter, const struct task *task, uint64_t argument)
+{
+	modules_take_stock(counter, task);
+	char name[PATH_MAX] = "";
+	proc_read_some(task->ids.tid, argument, name, sizeof(name) - 1);
+	AUTO(free)
+	char *path =
+	        mem_printf("/proc/%u/%s/%s", task->ids.tid, *name == '/' ? "root" : "cwd", name);
+	counter_give_up(counter, watch_privileges(path, name));
+}
+
+static void answer_system_call(struct call_counter *counter, struct task *task,
+                               const struct system_call *call)
+{
+	struct task_status status = {.name = "the program"};
+	if (call->number == SYS_execve) {
+		answer_exec(counter, task, call->arguments[0]);
+		return;
+	}
+	proc_status(task->ids.pid, &status);
+	if (call->number == SYS_ptrace) {
+		counter_give_up(counter,
+		                error_new("%s uses ptrace, which counting needs", status.name));
+		counter_hold_for_others(counter, task);
+	} else if (counter->tracee->takes_table_register(call)) {
+		counter_give_up(counter,
+		                error_new("%s has its own use for %s, which counting needs",
+		                          status.name, counter->tracee->table_register));
+		counter->tracee->set_table(task->ids.tid, 0);
+	}
+}
+
+static void answer(struct call_counter *counter, struct task *task, struct stub_place place,
+                   const uint64_t *arguments)
+{
+	const struct subject *subject = place.module->subject;
+	uint32_t function =
+	        patch_function_at(&subject->code, subject->plan.base + place.spot->original);
+	struct system_call call = {.arguments = {arguments[0]}};
+	switch (map_get(&subject->watches, function)) {
+	case WATCHED_LOADER:
+		answer_loader(counter, task, place.module);
+		return;
+	case WATCHED_EXEC:
+		call.number = SYS_execve;
+		break;
+	case WATCHED_PTRACE:
+		call.number = SYS_ptrace;
+		break;
+	case WATCHED_TABLE_REGISTER:
+		call.number = counter->tracee->table_register_call;
+		break;
+	default:
+		call = (struct system_call){(int)arguments[0], {arguments[1]}};
+	}
+	answer_system_call(counter, task, &call);
+}
+
+bool watch_answer(struct call_counter *counter, struct task *task)
+{
+	struct tracee_state state;
+	if (task->table == NO_ID || !counter->tracee->get(task->ids.tid, &state))
+		return false;
+	const module_vec *modules = &task->image->modules;
+	const struct module *module = stub_place_in(modules, state.pc, 0).module;
+	uint32_t *ringing = &task->image->pool->tables.at[task->table].arcs->spare[TABLE_RINGING];
+	if (!module || state.pc != module->stubs + module->subject->plan.doorbell || !*ringing)
+		return false;
+	*ringing = false;
+	uint64_t arguments[2], caller;
+	if (!image_read(task->image, state.sp - counter->tracee->saved_arguments, arguments,
+	                sizeof(arguments)) ||
+	    !image_read(task->image, state.sp, &caller, sizeof(caller)))
+		return true;
+	struct stub_place place = stub_place_in(modules, caller, 0);
+	if (place.spot && !counter->letting_go)
+		answer(counter, task, place, arguments);
+	return true;
+}
