@@ -226,7 +226,8 @@ void profile_add_arc(struct profile *profile, struct profile_arc arc)
 uint64_t profile_call_count(const struct profile *profile)
 {
 	uint64_t calls = 0;
-	bool known = false;
+	/* Estimates are made from counts, so such a profile has them even if there are none. */
+	bool known = profile->run.callers_from == CALLERS_ESTIMATED;
 	vec_each (function, &profile->functions)
 		known |= function->counted;
 	vec_each (arc, &profile->arcs) {
@@ -240,6 +241,8 @@ uint64_t profile_call_count(const struct profile *profile)
 
 void profile_forget_calls(struct profile *profile)
 {
+	if (profile->run.callers_from == CALLERS_ESTIMATED)
+		profile->run.callers_from = CALLERS_UNKNOWN;
 	vec_each (function, &profile->functions)
 		function->counted = false;
 	AUTO(vec_deinit) __auto_type arcs = profile->arcs;
