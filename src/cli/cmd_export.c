@@ -42,7 +42,11 @@ static struct error *run(struct invocation *invocation)
 	input_warn(input.profile);
 	struct write_options writing = input_write_options(&options->input, &input);
 	writing.source = options->source;
+	AUTO(interner_deinit) struct interner notes = {0};
+	writing.notes = &notes;
 	TRY(writer->write(input.profile, &writing, output.stream));
+	vec_each (note, &notes.strings)
+		cli_message("%s", *note);
 	return output_finish(&output);
 }
 

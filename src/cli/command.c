@@ -64,7 +64,8 @@ static void print_help(const struct command *command)
 	       command->summary);
 	for (const struct option_spec *spec = command->options; spec->name; spec++) {
 		int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
-		width += printf("--%s %s", spec->name, spec->value_name ? spec->value_name : "");
+		width += printf(spec->value_optional ? "--%s[=%s]" : "--%s %s", spec->name,
+		                spec->value_name ? spec->value_name : "");
 		printf("%*s %s\n", MAX(HELP_COLUMN - width, 0), "", spec->help);
 	}
 	printf("%-*s show this help\n", HELP_COLUMN, "  -h, --help");
@@ -96,10 +97,11 @@ static struct error *parse(const struct command *command, int argc, char **argv,
 	buffer_add_string(&letters, command->runs_operands ? "+:h" : ":h");
 	vec_push(&names, {"help", no_argument, NULL, 'h'});
 	for (const struct option_spec *spec = command->options; spec->name; spec++) {
-		bool has_value = spec->kind != OPTION_FLAG;
+		/* As getopt counts them: one for a value, and two for one that may be left out. */
+		int colons = (spec->kind != OPTION_FLAG) + spec->value_optional;
 		if (spec->letter)
-			buffer_printf(&letters, "%c%s", spec->letter, has_value ? ":" : "");
-		vec_push(&names, {spec->name, has_value, NULL, option_code(command, spec)});
+			buffer_printf(&letters, "%c%.*s", spec->letter, colons, "::");
+		vec_push(&names, {spec->name, colons, NULL, option_code(command, spec)});
 	}
 	vec_push(&names, {0});
 

@@ -25,6 +25,7 @@ struct option_spec {
 	const char *value_name; /* for the help; NULL for a flag */
 	const char *help;
 	const char *const *choices; /* the values that a shell offers, ending with NULL; or NULL */
+	bool value_optional; /* in a list: it counts only if attached, and is otherwise NULL */
 };
 
 struct invocation {

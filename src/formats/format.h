@@ -36,6 +36,7 @@ struct write_options {
 	bool no_inline;            /* machine-code functions only */
 	bool source;               /* include source text */
 	const char *exe, *sysroot; /* as in read_options */
+	struct interner *notes;    /* gets what the user should know of the result */
 };
 
 struct writer {
