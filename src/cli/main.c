@@ -24,6 +24,9 @@ static void print_overview(FILE *out)
 int main(int argc, char **argv)
 {
 	setlocale(LC_CTYPE, "");
+	/* A cross toolchain's is called, for example, aarch64-linux-gnu-gprof. */
+	if (argc > 0 && (equal(path_name(argv[0]), "gprof") || ends_with(argv[0], "-gprof")))
+		return cli_run(find_command("gprof"), argc, argv);
 	if (argc < 2) {
 		print_overview(stderr);
 		return EXIT_USAGE;
