@@ -55,6 +55,8 @@ target_link_libraries(core PUBLIC
 add_executable(truprof src/cli/main.c)
 target_link_libraries(truprof core)
 
+add_subdirectory(runtime)
+
 include(cmake/install.cmake)
 
 if(TRUPROF_TESTS)
