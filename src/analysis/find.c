@@ -86,8 +86,13 @@ bool event_is(const char *event, const char *name)
 struct error *find_event(const struct profile *profile, const char *name, uint32_t *ret)
 {
 	*ret = !name && profile->events.count ? 0 : NO_ID;
-	if (!name)
+	if (!name) {
+		/* perf lists an event for each kind of core, even one that the program never ran
+		 * on. */
+		for (size_t id = profile->events.count; id-- > 0;)
+			*ret = profile->events.at[id].total ? id : *ret;
 		return NULL;
+	}
 	AUTO(vec_deinit) struct buffer all = {0};
 	for (size_t id = 0; id < profile->events.count; id++) {
 		const char *event = profile_text(profile, profile->events.at[id].name);

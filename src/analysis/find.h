@@ -11,7 +11,7 @@
  */
 MUST_USE struct error *find_functions(const struct profile *profile, const char *name, id_vec *ret);
 
-/** With NULL, the first event, or NO_ID if the profile has none. */
+/** With NULL, the first event that has a cost, or NO_ID if the profile has none. */
 MUST_USE struct error *find_event(const struct profile *profile, const char *name, uint32_t *ret);
 /** Whether `event` is `name` as perf may spell it: "cycles:u" and "cpu/cycles/" are "cycles". */
 bool event_is(const char *event, const char *name);

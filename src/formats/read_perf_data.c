@@ -16,7 +16,6 @@ struct import {
 	struct perf_objects *objects;
 	struct converter *converter;
 	struct perf_samples *samples;
-	uint64_t sample_count;
 	uint64_t lost_records, lost_samples;
 };
 
@@ -40,7 +39,7 @@ static struct error *visit(struct perf_visitor *visitor, const struct perf_recor
 	struct cursor in = record->body;
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		if (++import->sample_count % SAMPLES_IN_A_BATCH == 0)
+		if (import->samples->count % SAMPLES_IN_A_BATCH == SAMPLES_IN_A_BATCH - 1)
 			converter_settle(import->converter, false);
 		return perf_samples_add(import->samples, record, event);
 	case PERF_RECORD_FORK:

@@ -19,7 +19,7 @@ struct export
 	struct call_tree tree;
 	struct json json;
 	VEC(struct entry) entries; /* by thread, then time */
-	bool has_times;
+	bool has_times, has_cpu_time;
 	double interval; /* milliseconds */
 	/* The profiler tells processes apart by their ids alone, and threads too. */
 	struct interner owners;
@@ -53,14 +53,18 @@ static double weight_of(const struct export *export, const struct profile_sample
 	return sample->weight / ((double)event->total / event->samples);
 }
 
-static double choose_interval(const struct export *export)
+static bool is_sampled_time(const struct profile *profile, const struct profile_event *event)
 {
-	const struct profile_event *event = export->event;
-	const char *unit = profile_text(export->profile, event->unit);
-	if (event->exact || !event->samples || !event->total || !unit ||
-	    !equal(unit, "nanoseconds"))
-		return 1;
-	return milliseconds(event->total) / event->samples;
+	const char *unit = profile_text(profile, event->unit);
+	return event->samples && event->total && unit && equal(unit, "nanoseconds");
+}
+
+/* Without this, the timeline shows a thread as busy from each sample to the next. */
+static uint64_t cpu_ns_of(const struct export *export, const struct profile_sample *sample)
+{
+	const char *event =
+	        profile_text(export->profile, export->profile->events.at[sample->event].name);
+	return starts_with(event, "off") ? 0 : sample->weight;
 }
 
 static void put_empty_array(struct json *json, const char *key)
@@ -134,6 +138,13 @@ static void put_meta(struct export *export)
 	json_bool(json, "symbolicationNotSupported", true);
 	json_bool(json, "usesOnlyOneStackType", true);
 	json_bool(json, "sourceCodeIsNotOnSearchfox", true);
+	if (export->has_cpu_time) {
+		json_begin_object(json, "sampleUnits");
+		json_string(json, "time", "ms");
+		json_string(json, "eventDelay", "ms");
+		json_string(json, "threadCPUDelta", "ns");
+		json_end_object(json);
+	}
 	put_categories(json);
 	put_empty_array(json, "markerSchema");
 	put_facts(export);
@@ -184,6 +195,12 @@ static void put_samples(struct export *export, struct firefox_tables *tables,
 		            export->has_times ? milliseconds(entry->time)
 		                              : (entry - first) * export->interval);
 	json_end_array(json);
+	if (export->has_cpu_time) {
+		json_begin_array(json, "threadCPUDelta");
+		for (const struct entry *entry = first; entry < end; entry++)
+			json_uint(json, NULL, cpu_ns_of(export, entry->sample));
+		json_end_array(json);
+	}
 	json_end_object(json);
 }
 
@@ -248,7 +265,9 @@ static struct error *write_file(const struct profile *profile, const struct writ
 	            (struct view){options->event, BY_LINE, options->no_inline});
 	call_tree_init(&export.tree, &export.lines);
 	list_samples(&export, options->event);
-	export.interval = choose_interval(&export);
+	export.has_cpu_time = export.has_times && is_sampled_time(profile, export.event);
+	export.interval =
+	        export.has_cpu_time ? milliseconds(export.event->total) / export.event->samples : 1;
 
 	json_begin_object(&export.json, NULL);
 	put_meta(&export);

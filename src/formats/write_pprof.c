@@ -227,12 +227,26 @@ static void add_functions(struct export *export)
 	}
 }
 
+/* pprof takes the first mapping for the program's. The profile does not say which that is. */
+static size_t find_program(const struct profile *profile)
+{
+	for (size_t id = 0; id < profile->binaries.count; id++) {
+		const char *path = profile_text(profile, profile->binaries.at[id].path);
+		if (path && *path != '[' && !strstr(path_name(path), ".so"))
+			return id;
+	}
+	return 0;
+}
+
 /* A mapping of everything tells pprof that addresses are link-time ones. */
 static void add_mappings(struct export *export)
 {
+	const struct profile *profile = export->profile;
 	struct buffer *message = &export->message;
-	vec_each (binary, &export->profile->binaries) {
-		proto_add_number(message, ROW_ID, binary - export->profile->binaries.at + 1);
+	for (size_t i = 0, first = find_program(profile); i < profile->binaries.count; i++) {
+		uint32_t id = (first + i) % profile->binaries.count;
+		const struct profile_binary *binary = &profile->binaries.at[id];
+		proto_add_number(message, ROW_ID, file_id(id));
 		proto_add_number(message, MAPPING_LIMIT, UINT64_MAX);
 		proto_add_number(message, MAPPING_FILE, profile_string_id(export, binary->path));
 		proto_add_number(message, MAPPING_BUILD_ID,

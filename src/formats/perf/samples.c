@@ -36,12 +36,31 @@ static size_t count_in_kernel(const struct perf_sample *sample)
 	return count;
 }
 
-static bool is_root(struct converter *converter, struct process *process, uint64_t address)
+/* The C library starts programs and threads, and seldom keeps frame pointers in doing so. */
+static bool is_c_library(const struct object *object)
 {
-	const struct mapping *mapping = space_find(&process->space, address);
+	static const char *const names[] = {"libc.", "libc-", "libpthread", "ld-"};
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (starts_with(path_name(object->path), names[i]))
+			return true;
+	return false;
+}
+
+static const struct object *object_at(const struct process *process, const struct raw_frame *frame)
+{
+	const struct mapping *mapping =
+	        space_find(&process->space, frame->address - frame->is_return);
+	return mapping ? mapping->object : NULL;
+}
+
+static bool is_root(struct converter *converter, struct process *process,
+                    const struct raw_frame *frame)
+{
+	const struct object *object = object_at(process, frame);
 	struct site_finder finder = {.converter = converter, .process = process};
-	return mapping && mapping->object->binary &&
-	       site_in_process(&finder, address, PC_EXACT).rule->kind == RULE_ROOT;
+	enum pc_kind kind = frame->is_return ? PC_RETURN : PC_EXACT;
+	return object && object->binary &&
+	       site_in_process(&finder, frame->address, kind).rule->kind == RULE_ROOT;
 }
 
 /* Each branch is a call that has not returned, the latest first. The oldest may have been lost. */
@@ -60,7 +79,7 @@ static bool follow_branches(struct perf_samples *samples, struct process *proces
 			vec_push(&sample->frames, {.address = to});
 		vec_push(&sample->frames, {.address = from});
 	}
-	return is_root(samples->converter, process, vec_last(&sample->frames)->address);
+	return is_root(samples->converter, process, vec_last(&sample->frames));
 }
 
 static void restore_caller(struct perf_samples *samples, const struct process *process, size_t leaf)
@@ -82,18 +101,27 @@ static void restore_caller(struct perf_samples *samples, const struct process *p
 
 /* Gives false if the kernel's walk is known to have ended early. */
 static bool follow_frame_pointers(struct perf_samples *samples, const struct perf_event *event,
-                                  const struct process *process)
+                                  struct process *process)
 {
 	__auto_type frames = &samples->sample.frames;
 	size_t in_kernel = count_in_kernel(&samples->sample), count = frames->count;
+	if (count == in_kernel)
+		return count < event->max_stack &&
+		       !(event->lacks_user_chain && process->space.count);
 	/* Where code keeps no frame pointer, the walk takes data for return addresses. */
-	while (frames->count > in_kernel + 1 &&
-	       !space_find(&process->space, vec_last(frames)->address - 1))
+	while (frames->count > in_kernel + 1 && !object_at(process, vec_last(frames)))
 		frames->count--;
-	bool whole = frames->count == count && count < event->max_stack && count != in_kernel + 1;
-	if (frames->count > in_kernel + 1)
-		restore_caller(samples, process, in_kernel);
-	return whole && !(event->lacks_user_chain && process->space.count);
+	bool met_junk = frames->count < count;
+	if (frames->count == in_kernel + 1)
+		return is_root(samples->converter, process, vec_last(frames));
+	restore_caller(samples, process, in_kernel);
+	const struct object *outermost = object_at(process, vec_last(frames));
+	if (count >= event->max_stack)
+		return false;
+	if (is_c_library(outermost))
+		return true;
+	return outermost->binary ? is_root(samples->converter, process, vec_last(frames))
+	                         : !met_junk;
 }
 
 static void complete_stack(struct perf_samples *samples, const struct perf_event *event)
@@ -172,6 +200,7 @@ struct error *perf_samples_add(struct perf_samples *samples, const struct perf_r
 	const struct perf_event *event = &samples->header->events.at[event_id];
 	if (!perf_record_read_sample(&event->layout, record, &samples->sample))
 		return error_new("a sample is shorter than its fields");
+	samples->count++;
 	uint32_t stack = find_stack(samples, record, event);
 	if ((event->layout.sample_type & PERF_SAMPLE_READ) &&
 	    (event->layout.read_format & PERF_FORMAT_ID))
@@ -196,7 +225,7 @@ void perf_samples_finish(const struct perf_samples *samples)
 	if (samples->not_unwound)
 		profile_note(profile, "stacks of %s cannot be unwound, so callers are missing",
 		             architecture ? architecture : "this architecture");
-	if (samples->lacking_callers)
+	if (samples->lacking_callers * 100 > samples->count)
 		profile_note(
 		        profile,
 		        "%ju stacks skip a caller, as they follow frame pointers from code that "

@@ -14,7 +14,7 @@ struct perf_samples {
 	struct map counter_ids;
 	u64_vec counters;
 	bool has_stacks;
-	uint64_t lacking_callers, not_unwound;
+	uint64_t count, lacking_callers, not_unwound;
 };
 
 /** Adds the header's events to the converter's profile. */
