@@ -6,8 +6,6 @@
 
 /* Newer than the oldest headers that we build with. */
 enum { MISC_FORK_EXEC = 1 << 13, MISC_LOST_BY_FILTER = 1 << 15 };
-/* Naming starts after this many samples, and runs beside the reading. */
-enum { SAMPLES_IN_A_BATCH = 4096 };
 
 struct import {
 	struct perf_visitor visitor;
@@ -24,6 +22,10 @@ static void convert_task_or_mapping(struct import *import, const struct perf_lay
 {
 	unsigned mode = perf_record_mode(record);
 	struct raw_mapping mapping;
+	/* What perf makes up for a process that ran already, which has mappings of its own. */
+	if (record->type == PERF_RECORD_FORK && (record->misc & MISC_FORK_EXEC))
+		return;
+	perf_samples_flush(import->samples);
 	if (!perf_record_read_mapping(layout, record, &mapping))
 		perf_record_convert(layout, record, import->converter);
 	else if (mode == PERF_RECORD_MISC_KERNEL)
@@ -39,14 +41,8 @@ static struct error *visit(struct perf_visitor *visitor, const struct perf_recor
 	struct cursor in = record->body;
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		if (import->samples->count % SAMPLES_IN_A_BATCH == SAMPLES_IN_A_BATCH - 1)
-			converter_settle(import->converter, false);
 		return perf_samples_add(import->samples, record, event);
 	case PERF_RECORD_FORK:
-		/* What perf makes up for a process that ran already: it has its own mappings. */
-		if (!(record->misc & MISC_FORK_EXEC))
-			perf_record_convert(NULL, record, import->converter);
-		break;
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 	case PERF_RECORD_COMM:
@@ -114,7 +110,6 @@ static struct error *convert(struct perf_stream *stream, struct perf_header *hea
 
 	struct import import = {{visit}, profile, header, &objects, converter, &samples};
 	TRY(perf_visit_in_order(stream, header, &import.visitor));
-	converter_settle(converter, true);
 	profile->run.lost_samples = count_lost(&import);
 	perf_samples_finish(&samples);
 	binaries_add_notes(objects.binaries);

@@ -195,7 +195,7 @@ void converter_add(struct converter *converter, const struct raw_sample *sample,
 	                        ? UNKNOWN
 	                        : sample->time - MIN(sample->time, converter->start_time),
 	        .weight = sample->weight,
-	        .count = 1,
+	        .count = 1 + sample->repeats,
 	        .event = sample->event,
 	        .thread = thread_row(converter, tasks_thread(&converter->tasks, sample->task)),
 	        .stack = stack,

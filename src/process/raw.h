@@ -36,6 +36,7 @@ struct raw_sample {
 	struct task_ids task;
 	uint32_t event;
 	uint64_t time, weight;
+	uint64_t repeats; /* how many more samples are summed in its weight */
 	/** Innermost first. With registers, only those in the kernel. */
 	const struct raw_frame *frames;
 	size_t frame_count;

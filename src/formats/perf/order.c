@@ -39,7 +39,8 @@ static struct error *visit_up_to(struct queue *queue, uint64_t time)
 	uint64_t oldest[2] = {UINT64_MAX, UINT64_MAX};
 	vec_each (waiting, &queue->records) {
 		if (waiting->time <= time) {
-			struct perf_record record = perf_stream_at(queue->stream, waiting->place);
+			struct perf_record record;
+			perf_stream_at(queue->stream, waiting->place, &record);
 			TRY(visit(queue, &record, waiting->event, waiting->place));
 			continue;
 		}

@@ -4,6 +4,8 @@
 #include "formats/perf/events.h"
 #include "process/sites.h"
 
+enum { FIRST_BATCH = 256 };
+
 void perf_samples_init(struct perf_samples *samples, struct perf_header *header,
                        struct converter *converter)
 {
@@ -26,6 +28,7 @@ void perf_samples_deinit(struct perf_samples *samples)
 	skipped_callers_deinit(&samples->callers);
 	map_deinit(&samples->counter_ids);
 	vec_deinit(&samples->counters);
+	tally_deinit(&samples->tally);
 }
 
 static size_t count_in_kernel(const struct perf_sample *sample)
@@ -144,14 +147,21 @@ static void complete_stack(struct perf_samples *samples, const struct perf_event
 	raw->frame_count = sample->frames.count;
 }
 
+/* Its addresses are not those of this kernel or its processes. */
+static bool is_foreign(const struct perf_record *record)
+{
+	return perf_record_mode(record) > PERF_RECORD_MISC_USER;
+}
+
 static uint32_t find_stack(struct perf_samples *samples, const struct perf_record *record,
                            const struct perf_event *event)
 {
 	struct converter *converter = samples->converter;
 	struct profile *profile = converter->profile;
-	unsigned mode = perf_record_mode(record);
-	if (mode > PERF_RECORD_MISC_USER) {
-		const char *name = mode == PERF_RECORD_MISC_HYPERVISOR ? "[hypervisor]" : "[guest]";
+	if (is_foreign(record)) {
+		const char *name = perf_record_mode(record) == PERF_RECORD_MISC_HYPERVISOR
+		                           ? "[hypervisor]"
+		                           : "[guest]";
 		uint32_t binary = profile_binary_named(profile, name, NULL);
 		return profile_stack(profile, NO_ID, imported_location(profile, binary, NULL));
 	}
@@ -161,14 +171,13 @@ static uint32_t find_stack(struct perf_samples *samples, const struct perf_recor
 	return converter_stack(converter, samples->sample.raw.task, end);
 }
 
-static void add_to_event(struct perf_samples *samples, uint32_t event, uint32_t stack)
+static void set_event(struct perf_samples *samples, uint32_t event)
 {
 	uint32_t *id = &samples->events.at[event];
 	if (*id == NO_ID)
 		*id = perf_event_add(samples->header, &samples->header->events.at[event],
 		                     samples->converter->profile);
 	samples->sample.raw.event = *id;
-	converter_add(samples->converter, &samples->sample.raw, stack);
 }
 
 /* With `-e '{a,b}:S'`, a sample holds readings, and stands for what each has gained. */
@@ -187,8 +196,10 @@ static void add_readings(struct perf_samples *samples, const struct perf_event *
 		uint64_t *before = &samples->counters.at[*place];
 		sample->raw.weight = value >= *before ? value - *before : value;
 		*before = value;
-		if (member != NO_ID && sample->raw.weight)
-			add_to_event(samples, member, stack);
+		if (member == NO_ID || !sample->raw.weight)
+			continue;
+		set_event(samples, member);
+		converter_add(samples->converter, &sample->raw, stack);
 	}
 }
 
@@ -200,18 +211,34 @@ struct error *perf_samples_add(struct perf_samples *samples, const struct perf_r
 	const struct perf_event *event = &samples->header->events.at[event_id];
 	if (!perf_record_read_sample(&event->layout, record, &samples->sample))
 		return error_new("a sample is shorter than its fields");
-	samples->count++;
-	uint32_t stack = find_stack(samples, record, event);
+	struct converter *converter = samples->converter;
+	struct raw_sample *raw = &samples->sample.raw;
+	set_event(samples, event_id);
 	if ((event->layout.sample_type & PERF_SAMPLE_READ) &&
 	    (event->layout.read_format & PERF_FORMAT_ID))
-		add_readings(samples, event, stack);
+		add_readings(samples, event, find_stack(samples, record, event));
+	else if (samples->has_stacks || converter->profile->keep_times || is_foreign(record))
+		converter_add(converter, raw, find_stack(samples, record, event));
 	else
-		add_to_event(samples, event_id, stack);
+		tally_add(&samples->tally, raw);
+
+	/* Naming runs beside the reading. Early samples bring most of the addresses. */
+	if (++samples->count >= FIRST_BATCH && (samples->count & (samples->count - 1)) == 0) {
+		perf_samples_flush(samples);
+		converter_settle(converter, false);
+	}
 	return NULL;
 }
 
-void perf_samples_finish(const struct perf_samples *samples)
+void perf_samples_flush(struct perf_samples *samples)
 {
+	tally_flush(&samples->tally, samples->converter);
+}
+
+void perf_samples_finish(struct perf_samples *samples)
+{
+	perf_samples_flush(samples);
+	converter_settle(samples->converter, true);
 	struct profile *profile = samples->converter->profile;
 	const char *architecture = samples->header->architecture;
 	/* Some old kernels give the samples of a clock a period of 1. */

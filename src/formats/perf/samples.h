@@ -3,6 +3,7 @@
 
 #include "formats/perf/callers.h"
 #include "formats/perf/header.h"
+#include "formats/perf/tally.h"
 
 struct perf_samples {
 	const struct perf_header *header;
@@ -13,6 +14,7 @@ struct perf_samples {
 	/* The latest reading of each counter that is read with the samples of another. */
 	struct map counter_ids;
 	u64_vec counters;
+	struct tally tally;
 	bool has_stacks;
 	uint64_t count, lacking_callers, not_unwound;
 };
@@ -25,5 +27,7 @@ DEFINE_DEINIT(perf_samples_deinit, struct perf_samples)
 
 MUST_USE struct error *perf_samples_add(struct perf_samples *samples,
                                         const struct perf_record *record, uint32_t event_id);
-/** Notes what the samples lack. */
-void perf_samples_finish(const struct perf_samples *samples);
+/** Call this before any task or mapping changes. */
+void perf_samples_flush(struct perf_samples *samples);
+/** Waits for the names, and notes what the samples lack. */
+void perf_samples_finish(struct perf_samples *samples);

@@ -127,16 +127,16 @@ struct error *perf_stream_next(struct perf_stream *stream, struct perf_record *r
 	}
 }
 
-struct perf_record perf_stream_at(const struct perf_stream *stream, uint64_t place)
+void perf_stream_at(const struct perf_stream *stream, uint64_t place, struct perf_record *ret)
 {
-	struct cursor in = stream->file;
-	in.position = place;
-	if (place & PLACE_UNPACKED)
-		in = unpacked_from(stream, (place & ~PLACE_UNPACKED) - stream->dropped);
-	in.failed = false;
-	struct perf_record record = {0};
-	perf_record_read(&in, &record);
-	return record;
+	struct bytes all = {stream->file.start, stream->file.size};
+	if (place & PLACE_UNPACKED) {
+		all = buffer_bytes(&stream->unpacked);
+		place = (place & ~PLACE_UNPACKED) - stream->dropped;
+	}
+	struct cursor in = cursor_over(all, stream->file.big_endian);
+	cursor_seek(&in, place);
+	perf_record_read(&in, ret);
 }
 
 void perf_stream_release(struct perf_stream *stream, uint64_t in_file, uint64_t unpacked)

@@ -33,6 +33,6 @@ DEFINE_DEINIT(perf_stream_deinit, struct perf_stream)
 /** The record is valid until the next call. Its type is 0 at the end. */
 MUST_USE struct error *perf_stream_next(struct perf_stream *stream, struct perf_record *ret);
 /** An earlier record, unless it has been released. */
-struct perf_record perf_stream_at(const struct perf_stream *stream, uint64_t place);
+void perf_stream_at(const struct perf_stream *stream, uint64_t place, struct perf_record *ret);
 /** Lets go of the records so far, but for those from these two places on. UINT64_MAX keeps none. */
 void perf_stream_release(struct perf_stream *stream, uint64_t in_file, uint64_t unpacked);

@@ -1,0 +1,24 @@
+/* Sums samples that have no stacks by task and address, which is far quicker than placing each. */
+#pragma once
+
+#include "process/converter.h"
+
+struct tallied {
+	uint64_t address;
+	struct task_ids task;
+	uint32_t event;
+	bool in_kernel;
+	uint64_t weight, count;
+};
+
+/** Zero-initialise it. */
+struct tally {
+	VEC(struct tallied) rows;
+	struct index index;
+};
+
+/** Takes a sample of one frame. Its time is lost. */
+void tally_add(struct tally *tally, const struct raw_sample *sample);
+/** Passes the sums on and forgets them. Call this before any task or mapping changes. */
+void tally_flush(struct tally *tally, struct converter *converter);
+void tally_deinit(struct tally *tally);
