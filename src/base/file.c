@@ -73,6 +73,12 @@ struct error *file_contents_read(const char *path, struct file_contents *ret)
 	return error_wrap(file_contents_from_fd(fd, ret), "%s", path);
 }
 
+void file_contents_release(const struct file_contents *contents)
+{
+	if (contents->mapped)
+		madvise((void *)contents->bytes.at, contents->bytes.size, MADV_DONTNEED);
+}
+
 void file_contents_deinit(struct file_contents *contents)
 {
 	if (contents->mapped)

@@ -8,6 +8,7 @@
 
 /* An object stays with one worker, as its resolver is not thread-safe. */
 enum { WORKER_COUNT = 3, KERNEL_WORKER = 0 };
+enum { RELEASE_INTERVAL = 64 }; /* questions */
 
 struct question {
 	struct object *object;
@@ -118,6 +119,11 @@ static struct question *answer_in_binary(struct worker *worker, struct batch *ba
 		size_t before = batch->frames.count;
 		describe_address(resolver, (struct elf_addr){end->address}, &batch->frames);
 		end->frame_count = batch->frames.count - before;
+		/* The questions are in order, so the debug information behind them is done with. */
+		if ((end - first) % RELEASE_INTERVAL == 0)
+			file_contents_release(
+			        &(resolver->debug_file ? resolver->debug_file : object->binary)
+			                 ->contents);
 	}
 	if (binary_changed(object->binary)) {
 		intern_printf(
