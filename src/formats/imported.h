@@ -4,7 +4,7 @@
 #include "profile/profile.h"
 
 /** Why a file with negative costs is refused. */
-#define IMPORTED_DIFFERENCE "this is a difference of two profiles; give those to `truprof diff`"
+#define IMPORTED_DIFFERENCE "this is a difference of two profiles; give those to 'truprof diff'"
 
 /** A function's row, under a name that is demangled if need be. Fill in the rest, then add it. */
 struct profile_function imported_function(struct profile *profile, uint32_t binary,

@@ -191,7 +191,7 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 	callgrind_parser_init(&parser, file, profile);
 	TRY(visit_entries(&import, &parser, survey_entry));
 	if (!parser.events.count)
-		return error_new("its `events:` line names no event");
+		return error_new("its 'events:' line names no event");
 	add_events(&import, &parser);
 	callgrind_names_find_binaries(&import.names, options->modified_ns);
 	callgrind_parser_deinit(&parser);

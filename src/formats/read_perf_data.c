@@ -63,7 +63,7 @@ static struct error *visit(struct perf_visitor *visitor, const struct perf_recor
 		             "the kernel throttled the sampling, so totals are too low");
 		break;
 	case RECORD_AUXTRACE:
-		profile_note(import->profile, "processor trace is skipped; `perf inject --itrace` "
+		profile_note(import->profile, "processor trace is skipped; 'perf inject --itrace' "
 		                              "turns it into samples");
 		break;
 	default: /* exits too, as a task is still sampled in the kernel after its exit */
@@ -122,8 +122,8 @@ static struct error *survey(struct bytes file, const struct read_options *option
 	TRY(perf_header_read(file, header));
 	if (header->is_split)
 		return error_hint(
-		        error_new("this is the head of a folder from `perf record --threads`"),
-		        "make one file of it with `perf inject -i FOLDER -o FILE`");
+		        error_new("this is the head of a folder from 'perf record --threads'"),
+		        "run 'perf script -i FOLDER | truprof report -'");
 	AUTO(perf_stream_deinit)
 	struct perf_stream stream = perf_stream_over(file, options->is_mapped, header);
 	TRY(perf_survey(&stream, header, kernel));

@@ -28,7 +28,7 @@ void perf_samples_deinit(struct perf_samples *samples)
 	skipped_callers_deinit(&samples->callers);
 	map_deinit(&samples->counter_ids);
 	vec_deinit(&samples->counters);
-	tally_deinit(&samples->tally);
+	perf_tally_deinit(&samples->tally);
 }
 
 static size_t count_in_kernel(const struct perf_sample *sample)
@@ -220,7 +220,7 @@ struct error *perf_samples_add(struct perf_samples *samples, const struct perf_r
 	else if (samples->has_stacks || converter->profile->keep_times || is_foreign(record))
 		converter_add(converter, raw, find_stack(samples, record, event));
 	else
-		tally_add(&samples->tally, raw);
+		perf_tally_add(&samples->tally, raw);
 
 	/* Naming runs beside the reading. Early samples bring most of the addresses. */
 	if (++samples->count >= FIRST_BATCH && (samples->count & (samples->count - 1)) == 0) {
@@ -232,7 +232,7 @@ struct error *perf_samples_add(struct perf_samples *samples, const struct perf_r
 
 void perf_samples_flush(struct perf_samples *samples)
 {
-	tally_flush(&samples->tally, samples->converter);
+	perf_tally_flush(&samples->tally, samples->converter);
 }
 
 void perf_samples_finish(struct perf_samples *samples)

@@ -14,7 +14,7 @@ struct perf_samples {
 	/* The latest reading of each counter that is read with the samples of another. */
 	struct map counter_ids;
 	u64_vec counters;
-	struct tally tally;
+	struct perf_tally tally;
 	bool has_stacks;
 	uint64_t count, lacking_callers, not_unwound;
 };

@@ -1,6 +1,6 @@
 #include "formats/perf/tally.h"
 
-void tally_add(struct tally *tally, const struct raw_sample *sample)
+void perf_tally_add(struct perf_tally *tally, const struct raw_sample *sample)
 {
 	const struct raw_frame *frame = sample->frames;
 	uint32_t hash = hash_pair(frame->address, pair_key(sample->task.tid, sample->event));
@@ -19,7 +19,7 @@ void tally_add(struct tally *tally, const struct raw_sample *sample)
 	                        sample->weight, 1});
 }
 
-void tally_flush(struct tally *tally, struct converter *converter)
+void perf_tally_flush(struct perf_tally *tally, struct converter *converter)
 {
 	vec_each (row, &tally->rows) {
 		struct raw_sample sample = {
@@ -34,10 +34,10 @@ void tally_flush(struct tally *tally, struct converter *converter)
 		};
 		converter_sample(converter, &sample);
 	}
-	tally_deinit(tally);
+	perf_tally_deinit(tally);
 }
 
-void tally_deinit(struct tally *tally)
+void perf_tally_deinit(struct perf_tally *tally)
 {
 	vec_deinit(&tally->rows);
 	index_deinit(&tally->index);

@@ -12,13 +12,13 @@ struct tallied {
 };
 
 /** Zero-initialise it. */
-struct tally {
+struct perf_tally {
 	VEC(struct tallied) rows;
 	struct index index;
 };
 
 /** Takes a sample of one frame. Its time is lost. */
-void tally_add(struct tally *tally, const struct raw_sample *sample);
+void perf_tally_add(struct perf_tally *tally, const struct raw_sample *sample);
 /** Passes the sums on and forgets them. Call this before any task or mapping changes. */
-void tally_flush(struct tally *tally, struct converter *converter);
-void tally_deinit(struct tally *tally);
+void perf_tally_flush(struct perf_tally *tally, struct converter *converter);
+void perf_tally_deinit(struct perf_tally *tally);
