@@ -94,6 +94,11 @@ static uint64_t entry_of(const struct go_table *table, size_t index)
 	return table->module.text + u32_at(table, table->functions, 2 * index * sizeof(uint32_t));
 }
 
+size_t go_table_count(const struct go_table *table)
+{
+	return table->count;
+}
+
 bool go_table_function(const struct go_table *table, size_t index, struct go_function *ret)
 {
 	uint32_t offset = u32_at(table, table->functions, (2 * index + 1) * sizeof(uint32_t));

@@ -24,7 +24,8 @@ struct go_table *go_table_create(const struct binary *binary);
 /** Accepts NULL. */
 void go_table_destroy(struct go_table *table);
 
-/** Functions count from 0 in order of address. False past the last, and for a damaged one. */
+size_t go_table_count(const struct go_table *table);
+/** Functions count from 0 in order of address. False for a damaged one. */
 bool go_table_function(const struct go_table *table, size_t index, struct go_function *ret);
 /** The last function that starts at or before `address`, which may lie past its end. */
 bool go_table_find(const struct go_table *table, struct elf_addr address, struct go_function *ret);

@@ -15,7 +15,9 @@ void survey_go(struct codemap *map)
 		return;
 	}
 	struct go_function found;
-	for (size_t i = 0; go_table_function(table, i, &found); i++) {
+	for (size_t i = 0; i < go_table_count(table); i++) {
+		if (!go_table_function(table, i, &found))
+			continue;
 		struct function *function = survey_add_function(map, found.entry, EVIDENCE_RUNTIME);
 		function->runtime = RUNTIME_GO;
 		function->given_name = found.name;
