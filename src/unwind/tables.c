@@ -16,7 +16,7 @@ struct unwind_tables {
 	bool opened, debug_opened, ghc_checked;
 	struct frame_table *eh_frame, *debug_frame;
 	struct go_table *go;
-	bool has_haskell;
+	enum ghc_layout ghc;
 	struct codemap *map;   /* made only for code that nothing else describes */
 	struct interner notes; /* never shown: naming meets the same problems, and reports them */
 	struct rule_store store;
@@ -94,16 +94,16 @@ static struct frame_table *find_fde(struct unwind_tables *tables, uint64_t addre
 	return find_in(tables->debug_frame, address, ret) ? tables->debug_frame : NULL;
 }
 
-static bool may_be_haskell(struct unwind_tables *tables, uint64_t address)
+/* GHC_ABSENT for what .eh_frame covers, as GHC writes none. */
+static enum ghc_layout haskell_at(struct unwind_tables *tables, uint64_t address)
 {
 	struct fde fde;
-	if (tables->layout->haskell_stack == NO_REGISTER ||
-	    find_in(tables->eh_frame, address, &fde))
-		return false;
+	if (find_in(tables->eh_frame, address, &fde))
+		return GHC_ABSENT;
 	if (!tables->ghc_checked)
-		tables->has_haskell = ghc_layout_of(tables->binary) == GHC_RECOGNISED;
+		tables->ghc = ghc_layout_of(tables->binary);
 	tables->ghc_checked = true;
-	return tables->has_haskell;
+	return tables->ghc;
 }
 
 static const struct function *function_at(struct unwind_tables *tables, uint64_t address)
@@ -163,10 +163,13 @@ static const struct unwind_rule *rule_at(struct unwind_tables *tables, uint64_t 
                                          enum call_kind call)
 {
 	enum pc_kind kind = call == CALL_NONE ? PC_EXACT : PC_RETURN;
+	enum ghc_layout ghc = haskell_at(tables, address);
+	/* Read as if it were C, Haskell would seem to be called from some stale address. */
+	if (ghc == GHC_UNRECOGNISED)
+		return unwind_rule_of_kind(RULE_NONE);
 	const struct unwind_rule *haskell =
-	        may_be_haskell(tables, address)
-	                ? haskell_rule_in_code(&tables->inference, address, kind)
-	                : NULL;
+	        ghc == GHC_RECOGNISED ? haskell_rule_in_code(&tables->inference, address, kind)
+	                              : NULL;
 	if (haskell)
 		return haskell;
 	struct fde fde;
@@ -223,7 +226,7 @@ const struct unwind_rule *unwind_tables_find(struct unwind_tables *tables, struc
 	}
 	const struct unwind_rule *rule = NULL;
 	if (kind == PC_CONTINUATION) {
-		if (may_be_haskell(tables, address->value))
+		if (haskell_at(tables, address->value) == GHC_RECOGNISED)
 			rule = haskell_rule_of_frame(&tables->inference, address->value);
 		return rule ? rule : unwind_rule_of_kind(RULE_NOT_A_FRAME);
 	}

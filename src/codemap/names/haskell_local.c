@@ -61,6 +61,22 @@ static struct ghc_symbol exposed_label(const struct codemap *map, uint64_t start
 	return (struct ghc_symbol){0};
 }
 
+/* A loop that was floated out of a function has that function's source name, and lies before it. */
+static bool is_exported_soon(const struct codemap *map, uint64_t entry, const char *name)
+{
+	enum { SOON = 8 };
+	AUTO(vec_deinit) struct buffer plain = {0};
+	size_t first = vec_count_up_to(&map->symbols, address, entry);
+	for (size_t i = first; i < MIN(first + SOON, map->symbols.count); i++) {
+		plain.count = 0;
+		haskell_add_decoded(&plain, ghc_symbol_parse(map->symbols.at[i].name).name);
+		const char *exported = buffer_string(&plain);
+		if (equal(exported + (starts_with(exported, "$w") ? 2 : 0), name))
+			return true;
+	}
+	return false;
+}
+
 static const char *kind_of(uint32_t type)
 {
 	if (type >= GHC_FUN && type <= GHC_THUNK_STATIC)
@@ -134,7 +150,7 @@ void haskell_name_local(struct haskell_names *names, const struct codemap *map,
 	const char *name = source_name(map, entry.value);
 	if (label.name.size && !starts_with((const char *)label.name.at, ANONYMOUS "_"))
 		haskell_add_encoded_name(&out->name, label.name, label.slow);
-	else if (name && table.type == GHC_FUN_STATIC)
+	else if (name && table.type == GHC_FUN_STATIC && !is_exported_soon(map, entry.value, name))
 		buffer_add_string(&out->name, name);
 	else
 		add_closure(&out->name, name ? name : "", table.type, entry.value);
