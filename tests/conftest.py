@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("harness", "languages")
+pytest.register_assert_rewrite("harness", "page", "languages")
 pytest_plugins = ["haskell"]
 
 

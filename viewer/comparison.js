@@ -1,12 +1,12 @@
 // The Diff tab: a flame graph coloured by change, above a table of what changed in each function.
 
+import { cached } from './cache.js';
 import { costCell, factList, figure, tooltipHeading } from './cells.js';
 import { shade } from './colors.js';
 import { div, span } from './dom.js';
 import { Flame } from './flame.js';
 import { formatCost, formatShare } from './format.js';
 import { identityColumns } from './function_table.js';
-import { cached } from './session.js';
 import { subtreeEnds, withTotals } from './steps.js';
 import { Table, sortRows } from './table.js';
 import { Tree } from './tree.js';

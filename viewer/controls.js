@@ -1,9 +1,9 @@
 // The header and the toolbar, whose elements are in page.html, and the keys that work everywhere.
 
+import { cached } from './cache.js';
 import { swatch } from './cells.js';
 import { button, byId, element, fill, onKey, span } from './dom.js';
 import { fileName, formatCost, formatShare, formatTime, plural } from './format.js';
-import { cached } from './session.js';
 import { sumByKey } from './steps.js';
 
 /** @import { Session } from './session.js' */
@@ -85,7 +85,7 @@ export class Controls {
     const { self, total } = session.costs();
     const steps = session.steps();
     const count = matches.filter((match, fn) => match && (self[fn] || total[fn])).length;
-    const cost = sumByKey(steps, session.sums(), 1, step => (matches[steps.fn[step]] ? 0 : -1));
+    const cost = sumByKey(steps, session.sums(), 1, steps.fn.map(fn => (matches[fn] ? 0 : -1)));
     const share = formatShare(cost.total[0], session.whole);
     byId('found').textContent = `${plural(count, 'function')}, ${share}`;
   });

@@ -1,64 +1,49 @@
 // The side panel: the selected function's figures, how it is known, and its callers and callees.
 
+import { cached } from './cache.js';
 import { costCell, countCell, factList, marginCell, nameCell, shareCell } from './cells.js';
 import { button, div, element, fill, span } from './dom.js';
 import { evidenceLabel, explainEvidence, formatCount, formatShare } from './format.js';
-import { cached } from './session.js';
-import { sumByKey } from './steps.js';
+import { neighbourKeys, sumByKey } from './steps.js';
 
-/** @import { Arc, ProfileFunction } from './profile.js' */
+/** @import { ProfileFunction } from './profile.js' */
 /** @import { Session } from './session.js' */
 
 /** @typedef {{fn: number | null, cost: number, calls: number | null}} Neighbour */
-/** @typedef {0 | 1} Side where a neighbour stands in an arc */
 
-const [CALLER, CALLEE] = /** @type {const} */ ([0, 1]);
 const LISTED_AT_FIRST = 12;
 const HOTTEST_LISTED = 20;
 
 /**
  * @param {Session} session
- * @param {Side} side
- * @returns {Arc[]}
+ * @param {number} side where a neighbour stands in an arc: 0 for callers, 1 for callees
+ * @param {Int32Array} keys the neighbour at each step
  */
-function arcsFromStacks(session, side) {
-  const steps = session.steps();
-  const { fn, parent } = steps;
-  const selected = session.state.fn;
-  const { total } = sumByKey(steps, session.sums(), session.profile.functions.length,
-    side === CALLER
-      ? step => (fn[step] === selected ? fn[parent[step]] : -1)
-      : step => (fn[parent[step]] === selected ? fn[step] : -1));
-  return [...total.keys()].filter(other => total[other]).map(other =>
-    (side === CALLER ? [other, selected, total[other]] : [selected, other, total[other]]));
-}
-
-/**
- * @param {Session} session
- * @param {Side} side
- */
-function neighbours(session, side) {
+function neighbours(session, side, keys) {
+  const { profile, state } = session;
   /** @type {Map<number | null, Neighbour>} */
   const found = new Map();
-  /**
-   * @param {Arc[]} arcs
-   * @param {'cost' | 'calls'} field
-   */
-  const add = (arcs, field) => {
-    for (const arc of arcs.filter(ends => ends[1 - side] === session.state.fn)) {
-      const fn = arc[side];
-      const neighbour = found.get(fn) ?? { fn, cost: 0, calls: null };
-      neighbour[field] = (neighbour[field] ?? 0) + arc[2];
-      found.set(fn, neighbour);
-    }
+  /** @param {number | null} fn */
+  const neighbour = (fn) => {
+    const known = found.get(fn) ?? { fn, cost: 0, calls: null };
+    found.set(fn, known);
+    return known;
   };
-  if (session.hasStacks) add(arcsFromStacks(session, side), 'cost');
-  if (!session.isPartial) {
-    add(session.event.arcs ?? [], 'cost');
-    add(session.profile.calls.map(([caller, callee, count, inlinedCaller]) =>
-      [session.state.inline ? inlinedCaller : caller, callee, count]), 'calls');
+  const { total } = sumByKey(session.steps(), session.sums(), profile.functions.length, keys);
+  for (let fn = 0; session.hasStacks && fn < total.length; fn++) {
+    if (total[fn]) neighbour(fn).cost = total[fn];
   }
-  return [...found.values()].sort((a, b) => b.cost - a.cost || (b.calls ?? 0) - (a.calls ?? 0));
+  if (session.isPartial) return [...found.values()];
+
+  for (const arc of session.event.arcs ?? []) {
+    if (arc[1 - side] === state.fn) neighbour(arc[side]).cost += arc[2];
+  }
+  for (const [caller, callee, count, inlinedCaller] of profile.calls) {
+    const ends = [state.inline ? inlinedCaller : caller, callee];
+    if (ends[1 - side] !== state.fn) continue;
+    neighbour(ends[side]).calls = (neighbour(ends[side]).calls ?? 0) + count;
+  }
+  return [...found.values()];
 }
 
 /**
@@ -126,6 +111,9 @@ function describeSelected(session) {
   const fn = session.profile.functions[session.state.fn];
   const estimated = session.profile.callers === 'estimated';
   const suffix = estimated ? ' (estimated cost)' : '';
+  const [callers, callees] = neighbourKeys(session.steps(), session.state.fn).map((keys, side) =>
+    neighbours(session, side, keys)
+      .sort((a, b) => b.cost - a.cost || Number(b.calls) - Number(a.calls)));
   return [
     element('h2', {}, nameCell(fn)),
     factList({
@@ -135,8 +123,8 @@ function describeSelected(session) {
         && span('', countCell(fn.calls), session.isPartial && ' in the whole run'),
     }),
     identity(fn),
-    section(session, 'callers', `Called by${suffix}`, neighbours(session, CALLER)),
-    section(session, 'callees', `Calls${suffix}`, neighbours(session, CALLEE)),
+    section(session, 'callers', `Called by${suffix}`, callers),
+    section(session, 'callees', `Calls${suffix}`, callees),
   ];
 }
 

@@ -1,9 +1,9 @@
 // The Functions tab: a row for each function.
 
+import { cached } from './cache.js';
 import { binaryCell, costCell, countCell, marginCell, nameCell, shareCell } from './cells.js';
 import { element, span } from './dom.js';
 import { evidenceLabel, explainEvidence, fileName, formatCount, isCut } from './format.js';
-import { cached } from './session.js';
 import { Table, sortRows } from './table.js';
 
 /** @import { Session } from './session.js' */

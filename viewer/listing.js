@@ -47,7 +47,7 @@ function costsWithin(session, rows, rowOf) {
     within[frame] = own === state.fn ? 1 : within[outer[frame]];
   });
   const { self, total } = sumByKey(steps, sums, rows.length,
-    step => (within[steps.frame[step]] ? rowOf(step) : -1));
+    steps.frame.map((frame, step) => (within[frame] ? rowOf(step) : -1)));
   const fromArcs = state.event === profile.event && !session.isPartial;
   return rows.map((row, at) => ({
     self: self[at],

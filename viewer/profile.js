@@ -52,7 +52,6 @@ import { byId } from './dom.js';
  * @property {Int32Array} stack
  * @property {Float64Array} weight
  * @property {Float64Array} count how many samples a row stands for
- * @property {Float64Array} square the sum of their weights' squares
  */
 
 /** @typedef {{calls?: number, total?: number}} Counted what does not come from stacks */
@@ -132,6 +131,19 @@ class Columns {
     return column;
   }
 
+  /**
+   * Written as pairs: how many rows have a value, and the value.
+   * @param {number} length
+   */
+  runs(length) {
+    const column = new Float64Array(length);
+    for (let i = 0; i < length;) {
+      const end = i + this.number();
+      for (const value = this.number(); i < end; i++) column[i] = value;
+    }
+    return column;
+  }
+
   /** @param {number} length */
   ids(length) {
     const column = new Int32Array(length);
@@ -166,13 +178,11 @@ class Columns {
 function readTrack(from) {
   const [thread, event] = [from.number(), from.number()];
   const track = from.table(n => ({
-    time: from.numbers(n), stack: from.ids(n), weight: from.numbers(n), count: from.numbers(n),
+    time: from.numbers(n), stack: from.ids(n), weight: from.runs(n), count: from.runs(n),
   }));
-  const { time, weight, count } = track;
+  const { time } = track;
   for (let i = 1; i < time.length; i++) time[i] += time[i - 1];
-  const square = new Float64Array(time.length);
-  for (let i = 0; i < time.length; i++) square[i] = count[i] && weight[i] * weight[i] / count[i];
-  return { thread, event, square, ...track };
+  return { thread, event, ...track };
 }
 
 /** @param {Columns} from */

@@ -4,6 +4,7 @@ import { clamp, div, fill, onKey } from './dom.js';
 
 export class Rows {
   #count = 0;
+  #drawnAt = 0;
   #body = div('rows-body');
   /** @type {(index: number) => HTMLElement} */
   #render = () => div('');
@@ -13,42 +14,46 @@ export class Rows {
     this.height = height;
     this.element = div('rows', this.#body);
     this.element.style.setProperty('--row', `${height}px`);
-    this.element.addEventListener('scroll', () => this.draw());
+    this.element.addEventListener('scroll', () => {
+      if (this.element.scrollTop !== this.#drawnAt) this.#draw();
+    });
   }
 
   /**
    * @param {number} count
    * @param {(index: number) => HTMLElement} render
+   * @param {number} wanted a row to scroll into sight, or -1
    */
-  show(count, render) {
+  show(count, render, wanted = -1) {
     this.#count = count;
     this.#render = render;
     this.#body.style.height = `${count * this.height}px`;
-    this.draw();
+    this.#body.style.paddingTop = '';
+    if (wanted >= 0) this.#reveal(wanted);
+    this.#draw();
   }
 
-  draw() {
+  #draw() {
     const { scrollTop, clientHeight } = this.element;
     const first = Math.floor(scrollTop / this.height);
     const last = Math.min(this.#count, Math.ceil((scrollTop + clientHeight) / this.height));
     const rows = [];
     for (let index = first; index < last; index++) rows.push(this.#render(index));
     this.#body.style.paddingTop = `${first * this.height}px`;
+    this.#drawnAt = scrollTop;
     fill(this.#body, ...rows);
   }
 
   /**
-   * Scrolls a row into sight: just so from next door, and to the middle from afar.
+   * Scrolls just far enough from next door, and to the middle from afar.
    * @param {number} index
    */
-  reveal(index) {
+  #reveal(index) {
     const { scrollTop, clientHeight } = this.element;
     const top = index * this.height;
     const nearest = clamp(scrollTop, top + this.height - clientHeight, top);
-    if (index < 0 || nearest === scrollTop) return;
     const near = Math.abs(nearest - scrollTop) <= 2 * this.height;
     this.element.scrollTop = near ? nearest : top - clientHeight / 2;
-    this.draw();
   }
 
   /**

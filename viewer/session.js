@@ -1,34 +1,17 @@
 // The profile, the user's choices, and the figures that follow from both.
 
+import { cached } from './cache.js';
 import { fromFragment, toFragment } from './state.js';
-import { expandStacks, samplesIn, sumByKey, sumSamples } from './steps.js';
+import { expandStacks, samplesIn, sumByKey, sumOf, sumSamples } from './steps.js';
 import { Tree } from './tree.js';
 
 /** @import { Profile, ProfileEvent, Track } from './profile.js' */
 /** @import { State } from './state.js' */
-/** @import { StackSteps, Sums } from './steps.js' */
+/** @import { Measure, StackSteps, Sums } from './steps.js' */
 
 const Z_95 = 1.96;
 /** @type {ProfileEvent} */
 const NO_EVENT = { name: '', unit: '', nanoseconds: 0, exact: true, parts: 0 };
-
-/**
- * Gives what `compute` gave last time, unless one of the inputs has changed.
- * @template Result
- * @param {() => unknown[]} inputs
- * @param {() => Result} compute
- */
-export function cached(inputs, compute) {
-  /** @type {{inputs: unknown[], result: Result} | undefined} */
-  let last;
-  return () => {
-    const now = inputs();
-    if (!last || last.inputs.some((input, i) => input !== now[i])) {
-      last = { inputs: now, result: compute() };
-    }
-    return last.result;
-  };
-}
 
 /**
  * @param {Profile} profile
@@ -139,7 +122,7 @@ export class Session {
 
   /**
    * @param {() => StackSteps} steps
-   * @param {'weight' | 'count' | 'square'} measure
+   * @param {Measure} measure
    */
   #byStep(steps, measure) {
     return cached(
@@ -159,19 +142,13 @@ export class Session {
     return { steps: this.#inlinedSteps(), sums };
   }
 
-  sampleCount = cached(() => [this.sums()], () => {
-    let sum = 0;
-    for (const track of this.selectedTracks()) {
-      const [from, to] = samplesIn(track, this.state.range);
-      for (let i = from; i < to; i++) sum += track.count[i];
-    }
-    return sum;
-  });
+  sampleCount = cached(() => [this.sums()], () => this.selectedTracks().reduce(
+    (sum, track) => sum + sumOf(track.count.subarray(...samplesIn(track, this.state.range))), 0));
 
   /** @param {Sums} sums by step */
   #byFunction(sums) {
     const steps = this.steps();
-    return sumByKey(steps, sums, this.profile.functions.length, step => steps.fn[step]);
+    return sumByKey(steps, sums, this.profile.functions.length, steps.fn);
   }
 
   /** By function. A total that is not known is NaN. */

@@ -1,11 +1,11 @@
 // The Source tab: the selected function's lines beside its instructions. Picking a row in one pane
 // marks what belongs to it in the other.
 
+import { cached } from './cache.js';
 import { countCell, figure } from './cells.js';
 import { div, element, fill, span } from './dom.js';
 import { formatCost, formatShare } from './format.js';
 import { assemblyRows, sourceRows } from './listing.js';
-import { cached } from './session.js';
 import { Table } from './table.js';
 
 /** @import { ListingRow } from './listing.js' */

@@ -16,6 +16,13 @@
 
 /** @typedef {{self: Float64Array, total: Float64Array}} Sums */
 
+/** @param {Float64Array} values */
+export function sumOf(values) {
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += values[i];
+  return sum;
+}
+
 /** @param {Int32Array} parent */
 export function subtreeEnds(parent) {
   const end = new Int32Array(parent.length);
@@ -94,21 +101,39 @@ export function firstFrom(times, time) {
 export const samplesIn = ({ time }, range) =>
   (range.length ? range.map(at => firstFrom(time, at)) : [0, time.length]);
 
+/** @typedef {keyof typeof ADDERS} Measure */
+
+/**
+ * Each adds a track's samples to sums by stack.
+ * @satisfies {Record<string, (sums: Float64Array, track: Track, places: number[]) => void>}
+ */
+const ADDERS = {
+  weight(sums, { stack, weight }, [from, to]) {
+    for (let i = from; i < to; i++) sums[stack[i]] += weight[i];
+  },
+  count(sums, { stack, count }, [from, to]) {
+    for (let i = from; i < to; i++) sums[stack[i]] += count[i];
+  },
+  square(sums, { stack, weight, count }, [from, to]) {
+    for (let i = from; i < to; i++) {
+      if (count[i]) sums[stack[i]] += weight[i] * weight[i] / count[i];
+    }
+  },
+};
+
 /**
  * @param {StackSteps} steps
  * @param {Track[]} tracks
  * @param {number[]} range
- * @param {'weight' | 'count' | 'square'} measure
+ * @param {Measure} measure
  * @returns {Sums} by step
  */
 export function sumSamples(steps, tracks, range, measure) {
   const { ofStack } = steps;
+  const byStack = new Float64Array(ofStack.length);
+  for (const track of tracks) ADDERS[measure](byStack, track, samplesIn(track, range));
   const self = new Float64Array(steps.parent.length);
-  for (const track of tracks) {
-    const { stack, [measure]: values } = track;
-    const [from, to] = samplesIn(track, range);
-    for (let i = from; i < to; i++) self[ofStack[stack[i]]] += values[i];
-  }
+  for (let stack = 0; stack < ofStack.length; stack++) self[ofStack[stack]] = byStack[stack];
   return withTotals(steps, self);
 }
 
@@ -118,22 +143,36 @@ export function sumSamples(steps, tracks, range, measure) {
  * @param {Steps} steps
  * @param {Sums} sums by step
  * @param {number} keyCount
- * @param {(step: number) => number} keyOf negative to leave the step out
+ * @param {Int32Array} keys by step; negative to leave the step out
  * @returns {Sums} by key
  */
-export function sumByKey({ end }, sums, keyCount, keyOf) {
+export function sumByKey({ end }, sums, keyCount, keys) {
   const self = new Float64Array(keyCount);
   const total = new Float64Array(keyCount);
   const countedUntil = new Int32Array(keyCount);
-  for (let step = 1; step < end.length; step = sums.total[step] ? step + 1 : end[step]) {
-    const key = keyOf(step);
-    if (key < 0) continue;
+  for (let step = 1; step < end.length; step++) {
+    const key = keys[step];
+    if (key < 0 || !sums.total[step]) continue;
     self[key] += sums.self[step];
     if (step < countedUntil[key]) continue;
     total[key] += sums.total[step];
     countedUntil[key] = end[step];
   }
   return { self, total };
+}
+
+/**
+ * For each step that is a call to or from a function, the function at the other end; otherwise -1.
+ * @param {Steps} steps
+ * @param {number} wanted
+ */
+export function neighbourKeys({ fn, parent, end }, wanted) {
+  const [callers, callees] = [0, 0].map(() => new Int32Array(fn.length).fill(-1));
+  for (let step = fn.indexOf(wanted); step > 0; step = fn.indexOf(wanted, step + 1)) {
+    callers[step] = fn[parent[step]];
+    for (let child = step + 1; child < end[step]; child = end[child]) callees[child] = fn[child];
+  }
+  return [callers, callees];
 }
 
 /**

@@ -92,8 +92,7 @@ export class Table {
       ariaSelected: String(index === current),
     }, ...columns.map(({ id, left, cell }) => element('div', {
       className: `cell-${id} ${left ? 'left' : ''}`, role: 'gridcell',
-    }, cell(rows[index])))));
-    if (moved) this.#list.reveal(current);
+    }, cell(rows[index])))), moved ? current : -1);
   }
 
   /** @param {Column<Row>[]} columns */

@@ -1,10 +1,10 @@
 // What each thread did over time. Dragging selects a range, and a thread's name selects the thread.
 
-import { readTheme } from './colors.js';
+import { cached, cachedByKey } from './cache.js';
 import { blankCanvas, button, clamp, div, element, fill, onKey, span } from './dom.js';
 import { formatCost, formatTime, threadLabel } from './format.js';
 import { Rows } from './rows.js';
-import { cached } from './session.js';
+import { sumOf } from './steps.js';
 import { paintAxis, paintGraph, stacksThrough, sumByTime } from './timeline_graph.js';
 
 /** @import { Track } from './profile.js' */
@@ -16,6 +16,7 @@ const ROW = 28;
 const AXIS = 20;
 const MOST_ROWS_IN_SIGHT = 6.5;
 const SHORTEST_DRAG = 3;
+const MARKING_DELAY_MS = 120;
 
 export class Timeline {
   #rows = new Rows(ROW);
@@ -23,6 +24,8 @@ export class Timeline {
   #tools = div('timeline-tools');
   #selection = div('selection');
   #overlay = div('overlay', this.#selection);
+  #markedFunction = -1;
+  #timer = 0;
 
   /** @param {Session} session */
   constructor(session) {
@@ -43,7 +46,7 @@ export class Timeline {
     /** @type {Map<number, Lane>} */
     const lanes = new Map();
     for (const track of this.session.eventTracks()) {
-      const cost = track.weight.reduce((sum, weight) => sum + weight, 0);
+      const cost = sumOf(track.weight);
       for (const thread of [-1, track.thread]) {
         const lane = lanes.get(thread) ?? { thread, tracks: [], total: 0 };
         lane.tracks.push(track);
@@ -56,14 +59,29 @@ export class Timeline {
   });
 
   #marked = cached(
-    () => [this.session.steps(), this.session.state.fn],
-    () => stacksThrough(this.session.steps(), this.session.state.fn));
+    () => [this.session.steps(), this.#markedFunction],
+    () => stacksThrough(this.session.steps(), this.#markedFunction));
 
-  /** The lanes' elements, kept while a drag changes nothing in them. */
-  #drawn = cached(
-    () => [this.#lanes(), this.#marked(), this.#span.join(), this.#width, readTheme().text,
-      this.session.state.threads.join()],
-    () => /** @type {HTMLElement[]} */ ([]));
+  #scale = cached(
+    () => [this.session.event, this.#span.join(), this.#width],
+    () => ({ span: this.#span, width: this.#width, nanoseconds: this.session.event.nanoseconds }));
+
+  #activity = cachedByKey(() => [this.#scale()], (/** @type {Lane} */ { tracks }) => {
+    // Of an event that is a sum, the first part is time on a CPU, and the rest is waiting.
+    const lastBusy = this.session.state.event + 1;
+    return {
+      busy: sumByTime(tracks.filter(({ event }) => event <= lastBusy), this.#scale()),
+      waiting: sumByTime(tracks.filter(({ event }) => event > lastBusy), this.#scale()),
+    };
+  });
+
+  #graph = cachedByKey(
+    () => [this.#scale(), this.#marked(), document.documentElement.dataset.theme],
+    (/** @type {Lane} */ lane) => this.#drawGraph(lane));
+
+  #label = cachedByKey(
+    () => [this.session.state.threads.join()],
+    (/** @type {Lane} */ lane) => this.#drawLabel(lane));
 
   get #span() {
     return this.session.state.span.length ? this.session.state.span : [0, this.duration];
@@ -79,11 +97,22 @@ export class Timeline {
     this.#rows.element.style.height = `${Math.min(lanes.length, MOST_ROWS_IN_SIGHT) * ROW}px`;
     const { offsetWidth, clientWidth } = this.#rows.element;
     this.#overlay.style.right = `${offsetWidth - clientWidth}px`;
-    const drawn = this.#drawn();
-    this.#rows.show(lanes.length, index => drawn[index] ??= this.#drawLane(lanes[index]));
+    this.#rows.show(lanes.length,
+      at => div('lane', this.#label(lanes[at]), this.#graph(lanes[at])));
     if (!this.session.profile.timed) return;
     paintAxis(blankCanvas(this.#axis, this.#width, AXIS), this.#span, this.#width, AXIS);
     this.#drawSelection();
+    this.#markLater();
+  }
+
+  /** Marking where a function ran takes a pass over all samples, so the other views go first. */
+  #markLater() {
+    clearTimeout(this.#timer);
+    if (this.#markedFunction === this.session.state.fn) return;
+    this.#timer = setTimeout(() => {
+      this.#markedFunction = this.session.state.fn;
+      this.draw();
+    }, MARKING_DELAY_MS);
   }
 
   #drawSelection() {
@@ -102,36 +131,32 @@ export class Timeline {
   }
 
   /** @param {Lane} lane */
-  #drawLane(lane) {
+  #drawLabel(lane) {
     const { profile, state, event } = this.session;
     const thread = profile.threads[lane.thread];
     const name = thread ? threadLabel(thread) : 'All threads';
-    const label = element('button', {
-      className: 'thread',
+    const picked = state.threads.includes(lane.thread);
+    return element('button', {
+      className: thread && state.threads.length && !picked ? 'thread left-out' : 'thread',
       title: thread ? `${name}\nClick to see it alone; Ctrl-click to add it.` : name,
-      ariaPressed: String(state.threads.includes(lane.thread)),
+      ariaPressed: String(picked),
       onclick: click => this.#pickThread(lane.thread, click.ctrlKey || click.metaKey),
     }, span('name', name), span('muted', String(thread?.tid ?? '')),
     span('cost', formatCost(lane.total, event)));
-    const left = thread && state.threads.length > 0 && !state.threads.includes(lane.thread);
-    return div(left ? 'lane left-out' : 'lane', label, this.#drawGraph(lane));
   }
 
   /** @param {Lane} lane */
   #drawGraph(lane) {
-    const { profile, state, event } = this.session;
-    if (!profile.timed) {
+    if (!this.session.profile.timed) {
       const bar = div('thread-bar');
       bar.style.width = `${this.#width * lane.total / this.#lanes()[0].total}px`;
       return bar;
     }
     const canvas = element('canvas');
-    const graph = sumByTime(lane.tracks, {
-      span: this.#span, width: this.#width, marked: this.#marked(),
-      nanoseconds: event.nanoseconds,
-      lastBusyEvent: state.event + 1,
-    });
-    paintGraph(blankCanvas(canvas, this.#width, ROW - 1), graph, ROW - 1);
+    const scale = this.#scale();
+    const marked = sumByTime(this.#markedFunction < 0 ? [] : lane.tracks, scale, this.#marked());
+    const context = blankCanvas(canvas, scale.width, ROW - 1);
+    paintGraph(context, { ...this.#activity(lane), marked }, scale, ROW - 1);
     return canvas;
   }
 

@@ -6,13 +6,7 @@ import { firstFrom } from './steps.js';
 /** @import { Track } from './profile.js' */
 /** @import { StackSteps } from './steps.js' */
 
-/**
- * @typedef {object} Graph cost by column of pixels
- * @property {Float64Array} all
- * @property {Float64Array} busy without the time spent waiting
- * @property {Float64Array} marked
- * @property {number} least the lowest that the top of the scale may be
- */
+/** @typedef {{span: number[], width: number, nanoseconds: number}} Scale of an event's unit */
 
 const COLUMN = 2;
 const TICK_SPACING = 90;
@@ -33,66 +27,60 @@ export function stacksThrough({ fn, end, ofStack }, wanted) {
 }
 
 /**
- * Shares a weight out among the columns that it covers.
+ * A sample covers the time before it that it stands for, so its weight may span columns.
  * @param {Float64Array} columns
- * @param {number} from
- * @param {number} to
- * @param {number} weight
+ * @param {Track} track
+ * @param {Scale} scale
+ * @param {Uint8Array | null} only by stack
  */
-function spread(columns, from, to, weight) {
-  const last = Math.floor(to);
-  if (from >= last) {
-    columns[last] += weight;
-    return;
-  }
-  for (let at = Math.max(Math.floor(from), 0); at <= last && at < columns.length; at++) {
-    columns[at] += weight * (Math.min(to, at + 1) - Math.max(from, at)) / (to - from);
+function addTrack(columns, { time, stack, weight }, { span: [start, end], nanoseconds }, only) {
+  const count = columns.length;
+  const columnsPerTime = count / (end - start);
+  const columnsPerWeight = columnsPerTime * nanoseconds / 1000;
+  const last = Math.min(firstFrom(time, end), time.length - 1);
+  for (let i = firstFrom(time, start); i <= last; i++) {
+    if (only && !only[stack[i]]) continue;
+    const to = (time[i] - start) * columnsPerTime;
+    const from = to - weight[i] * columnsPerWeight;
+    if (to < count && from >= Math.floor(to)) {
+      columns[Math.floor(to)] += weight[i];
+      continue;
+    }
+    for (let at = Math.max(Math.floor(from), 0); at < to && at < count; at++) {
+      columns[at] += (Math.min(to, at + 1) - Math.max(from, at)) / columnsPerWeight;
+    }
   }
 }
 
 /**
+ * The cost in each column of the graph.
  * @param {Track[]} tracks
- * @param {object} options
- * @param {number[]} options.span
- * @param {number} options.width
- * @param {Uint8Array} options.marked by stack
- * @param {number} options.nanoseconds in a unit of weight: a sample covers that time before it
- * @param {number} options.lastBusyEvent later events are time spent waiting
- * @returns {Graph}
+ * @param {Scale} scale
+ * @param {Uint8Array | null} only by stack
  */
-export function sumByTime(tracks, options) {
-  const { span: [start, end], width, marked, nanoseconds, lastBusyEvent } = options;
-  const scale = width / COLUMN / (end - start);
-  const [waiting, busy, chosen] = [0, 0, 0].map(() => new Float64Array(Math.ceil(width / COLUMN)));
-  const columnsPerWeight = scale * nanoseconds / 1000;
-  for (const { time, stack, weight, event } of tracks) {
-    const columns = event > lastBusyEvent ? waiting : busy;
-    const last = Math.min(firstFrom(time, end), time.length - 1);
-    for (let i = firstFrom(time, start); i <= last; i++) {
-      const to = (time[i] - start) * scale;
-      const from = to - weight[i] * columnsPerWeight;
-      spread(columns, from, to, weight[i]);
-      if (marked[stack[i]]) spread(chosen, from, to, weight[i]);
-    }
-  }
-  const all = waiting.map((cost, at) => cost + busy[at]);
-  return { all, busy, marked: chosen, least: nanoseconds ? 1 / columnsPerWeight : 0 };
+export function sumByTime(tracks, scale, only = null) {
+  const columns = new Float64Array(Math.ceil(scale.width / COLUMN));
+  for (const track of tracks) addTrack(columns, track, scale, only);
+  return columns;
 }
 
 /**
  * @param {CanvasRenderingContext2D} context
- * @param {Graph} graph
+ * @param {{busy: Float64Array, waiting: Float64Array, marked: Float64Array}} graph
+ * @param {Scale} scale
  * @param {number} height
  */
-export function paintGraph(context, { all, busy, marked, least }, height) {
+export function paintGraph(context, { busy, waiting, marked }, { span, nanoseconds }, height) {
   const theme = readTheme();
-  const scale = (height - 3) / Math.max(least, ...all);
+  const all = busy.map((cost, at) => cost + waiting[at]);
+  const oneBusyThread = nanoseconds && 1000 * (span[1] - span[0]) / all.length / nanoseconds;
+  const pixelsPerCost = (height - 3) / Math.max(oneBusyThread, ...all);
   /** @type {[Float64Array, string][]} */
   const layers = [[all, theme.line], [busy, theme.graph], [marked, theme.accent]];
   for (const [columns, color] of layers) {
     context.fillStyle = color;
     columns.forEach((cost, at) => {
-      if (cost) context.fillRect(at * COLUMN, height, COLUMN, -Math.max(cost * scale, 1));
+      if (cost) context.fillRect(at * COLUMN, height, COLUMN, -Math.max(cost * pixelsPerCost, 1));
     });
   }
 }

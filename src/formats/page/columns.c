@@ -113,14 +113,26 @@ struct track_sample {
 
 typedef VEC(struct track_sample) track_samples;
 
+/* For a field that is mostly the same: each run's length, and its value. */
+static void add_runs(struct buffer *out, const void *rows, size_t count, size_t size, size_t offset)
+{
+	for (size_t start = 0, end = 0; start < count; start = end) {
+		uint64_t value = key_of(rows, start, size, offset);
+		while (end < count && key_of(rows, end, size, offset) == value)
+			end++;
+		buffer_add_uleb(out, end - start);
+		buffer_add_uleb(out, value);
+	}
+}
+
 static void add_track(track_samples *samples, struct buffer *out)
 {
 	vec_sort_by(samples, time_us);
 	buffer_add_uleb(out, samples->count);
 	add_column(out, samples, row->time_us - (row > samples->at ? row[-1].time_us : 0));
 	add_column(out, samples, packed_id(row->stack));
-	add_column(out, samples, row->weight);
-	add_column(out, samples, row->count);
+	add_runs(out, VEC_KEY(samples, weight));
+	add_runs(out, VEC_KEY(samples, count));
 }
 
 static void add_tracks(const struct page *page, const uint32_t *place, struct buffer *out)
