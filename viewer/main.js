@@ -61,6 +61,8 @@ function start(profile) {
   addEventListener('resize', draw);
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', draw);
   document.body.ariaBusy = 'false';
+  // The first margin takes a pass over all samples, which is better spent before the first click.
+  setTimeout(() => session.margin('self', 0), 100);
 }
 
 readProfile().then(start).catch((error) => {
