@@ -1,9 +1,9 @@
 /* Folded stacks: lines of the form "root;...;leaf COUNT". */
 #include <math.h>
 
+#include "base/lines.h"
 #include "formats/format.h"
 #include "formats/imported.h"
-#include "formats/lines.h"
 
 enum { LINES_TO_TELL = 5 };
 

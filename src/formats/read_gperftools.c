@@ -3,9 +3,9 @@
  * machine: a header (0, 3, language, period in microseconds, 0), records (count, depth, addresses),
  * and a trailer (0, 1, 0). Text follows: /proc/self/maps, or for Java a name for each address.
  */
+#include "base/lines.h"
 #include "formats/binaries.h"
 #include "formats/imported.h"
-#include "formats/lines.h"
 #include "process/converter.h"
 
 enum { HEADER_WORDS = 3, LANGUAGE_JAVA = 1 };

@@ -1,7 +1,7 @@
 /* The text of `perf script`: for each sample a heading, then its frames from the innermost. */
+#include "base/lines.h"
 #include "formats/format.h"
 #include "formats/imported.h"
-#include "formats/lines.h"
 #include "formats/perf/script_line.h"
 
 struct script {

@@ -6,9 +6,9 @@
  *	14.44%  [5156]     fletcher_2_native @ /boot/kernel/zfs.ko
  *	 50.62%  [2610]      arc_cksum_verify
  */
+#include "base/lines.h"
 #include "formats/format.h"
 #include "formats/imported.h"
-#include "formats/lines.h"
 
 struct node {
 	size_t indent;

@@ -1,8 +1,8 @@
 /* The lines of a callgrind or cachegrind file, as a sequence of costs with all their context. */
 #pragma once
 
+#include "base/lines.h"
 #include "base/map.h"
-#include "formats/lines.h"
 #include "profile/profile.h"
 
 /** A comment of ours before a `calls=1` that says only that a stack showed the call. */

@@ -1,7 +1,7 @@
 #include "formats/perf/script_line.h"
 
 #include "base/clock.h"
-#include "formats/lines.h"
+#include "base/lines.h"
 
 /* A command has at most 15 bytes, so a heading has ended by then. */
 enum { WORD_LIMIT = 16 };

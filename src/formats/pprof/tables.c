@@ -1,7 +1,7 @@
 #include "formats/pprof/tables.h"
 
+#include "base/lines.h"
 #include "formats/imported.h"
-#include "formats/lines.h"
 #include "process/describe.h"
 
 enum { BUILD_ID_LIMIT = 64 };

@@ -1,4 +1,4 @@
-#include "formats/lines.h"
+#include "base/lines.h"
 
 #include <ctype.h>
 

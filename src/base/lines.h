@@ -1,0 +1,44 @@
+/* The lines of a text file, however it was saved. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+struct lines {
+	struct bytes rest;
+	struct buffer text;
+	size_t number;     /* of the latest line, from 1 */
+	bool unterminated; /* the file ends in the latest line, which may have been cut short */
+};
+
+/** Skips a byte order mark. */
+struct lines lines_over(struct bytes file);
+/** The start of a file, which is enough to tell its format. */
+struct lines lines_at_start(struct bytes file);
+void lines_deinit(struct lines *lines);
+DEFINE_DEINIT(lines_deinit, struct lines)
+
+/** The next line without white space at its end, or NULL. It may be changed, until the next. */
+char *lines_next(struct lines *lines);
+/** The same, but it passes over blank lines and those that start with #. */
+char *lines_next_data(struct lines *lines);
+/** An error that names the latest line. */
+MAKES_ERROR PRINTF(2, 3) struct error *lines_error(const struct lines *lines, const char *format,
+                                                   ...);
+
+static inline bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline char *skip_blanks(const char *text)
+{
+	while (is_blank(*text))
+		text++;
+	return (char *)text;
+}
+
+/** Steps over `prefix`, if the text starts with it. */
+bool scan_prefix(char **text, const char *prefix);
+/** Steps over digits of base 10 or 16. False if there are none, or they do not fit. */
+bool scan_number(char **text, unsigned base, uint64_t *ret);
