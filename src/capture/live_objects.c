@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "capture/jit_home.h"
 #include "capture/proc.h"
 
 #define DELETED " (deleted)"
@@ -156,8 +157,10 @@ static struct object *find(struct object_source *source, const struct raw_mappin
 struct object_source *live_objects_create(bool debuginfod)
 {
 	struct live_objects *objects = NEW(struct live_objects);
-	objects->source = (struct object_source){
-	        .find = find, .read_memory = proc_read_memory, .kernel_symbols = "/proc/kallsyms"};
+	objects->source = (struct object_source){.find = find,
+	                                         .find_jit_home = live_jit_home,
+	                                         .read_memory = proc_read_memory,
+	                                         .kernel_symbols = "/proc/kallsyms"};
 	objects->debuginfod = debuginfod;
 	return &objects->source;
 }

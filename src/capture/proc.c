@@ -16,6 +16,7 @@ enum {
 	STAT_SYSTEM,
 	STAT_CHILDREN_USER,
 	STAT_CHILDREN_SYSTEM,
+	STAT_START = 22,
 	STAT_CODE = 26,
 	STAT_CODE_END,
 	STAT_STACK,
@@ -73,6 +74,7 @@ bool proc_status_from(int fd, struct task_status *ret)
 	ret->parent = fields[STAT_PARENT];
 	ret->time.user_ns = (fields[STAT_USER] + fields[STAT_CHILDREN_USER]) * tick;
 	ret->time.system_ns = (fields[STAT_SYSTEM] + fields[STAT_CHILDREN_SYSTEM]) * tick;
+	ret->started_ns = fields[STAT_START] * tick;
 	ret->image = fields[STAT_CODE] + fields[STAT_CODE_END] + fields[STAT_STACK];
 	ret->exit_signal = (int)fields[STAT_EXIT_SIGNAL];
 	ret->cpu = (int)fields[STAT_CPU];

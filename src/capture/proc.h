@@ -14,6 +14,7 @@ struct task_status {
 	char state; /* R while it runs or could, Z once it has ended */
 	uint32_t parent;
 	struct cpu_time time; /* with that of the children it has waited for */
+	uint64_t started_ns;  /* since boot */
 	uint64_t image;       /* changes at exec */
 	int exit_signal, cpu;
 };

@@ -154,6 +154,7 @@ static void finish(struct recorder *recorder)
 	vec_each (sampler, &session->samplers)
 		if ((*sampler)->finish)
 			(*sampler)->finish(*sampler);
+	converter_end_samples(session->converter);
 	accounting_finish(&recorder->accounting, session,
 	                  recorder->launch.pid && recorder->target_ended);
 	converter_settle(session->converter, false);

@@ -1,5 +1,6 @@
 #include "process/converter.h"
 
+#include "process/jit.h"
 #include "process/sites.h"
 
 static struct object *add_object(struct converter *converter, enum object_kind kind,
@@ -25,8 +26,11 @@ void converter_destroy(struct converter *converter)
 {
 	namer_destroy(converter->namer);
 	tasks_deinit(&converter->tasks);
-	vec_each (object, &converter->own_objects)
+	vec_each (object, &converter->own_objects) {
+		if ((*object)->jit)
+			jit_destroy((*object)->jit);
 		object_destroy(*object);
+	}
 	vec_deinit(&converter->own_objects);
 	vec_deinit(&converter->locations);
 	vec_deinit(&converter->kernel_space);
@@ -65,9 +69,7 @@ uint64_t converter_bias(const struct binary *binary, const struct raw_mapping *r
 static void map_generated(struct converter *converter, struct process *process,
                           struct mapping mapping)
 {
-	if (!process->generated)
-		process->generated = add_object(converter, OBJECT_GENERATED, "[jit]");
-	mapping.object = process->generated;
+	mapping.object = jit_object(converter, process);
 	const struct mapping *below = space_find(&process->space, mapping.start);
 	if (!below)
 		below = space_find(&process->space, mapping.end - 1);
@@ -83,6 +85,8 @@ void converter_map(struct converter *converter, const struct raw_mapping *raw)
 	struct process *process = tasks_process(&converter->tasks, raw->pid);
 	struct mapping mapping = {
 	        .start = raw->start, .end = raw->end, .origin = raw_mapping_origin(raw)};
+	if (jit_notice_dump(converter, process, raw))
+		return;
 	if (!has_no_file(raw->path))
 		mapping.object = converter->source->find(converter->source, raw);
 	if (!mapping.object) {
@@ -188,8 +192,16 @@ static uint32_t thread_row(struct converter *converter, struct thread *thread)
 	return thread->row;
 }
 
+void converter_add_row(struct converter *converter, const struct profile_sample *row)
+{
+	profile_add_sample(converter->profile, *row);
+	if (converter->writer)
+		profile_writer_add_sample(converter->writer, row);
+}
+
 void converter_add(struct converter *converter, const struct raw_sample *sample, uint32_t stack)
 {
+	struct thread *thread = tasks_thread(&converter->tasks, sample->task);
 	struct profile_sample row = {
 	        .time = sample->time == UNKNOWN
 	                        ? UNKNOWN
@@ -197,12 +209,11 @@ void converter_add(struct converter *converter, const struct raw_sample *sample,
 	        .weight = sample->weight,
 	        .count = 1 + sample->repeats,
 	        .event = sample->event,
-	        .thread = thread_row(converter, tasks_thread(&converter->tasks, sample->task)),
+	        .thread = thread_row(converter, thread),
 	        .stack = stack,
 	};
-	profile_add_sample(converter->profile, row);
-	if (converter->writer)
-		profile_writer_add_sample(converter->writer, &row);
+	if (!jit_hold_sample(thread->process, &row))
+		converter_add_row(converter, &row);
 }
 
 void converter_add_walked(struct converter *converter, const struct raw_sample *sample,
@@ -220,8 +231,17 @@ enum walk_end converter_sample(struct converter *converter, const struct raw_sam
 	return end;
 }
 
+void converter_end_samples(struct converter *converter)
+{
+	vec_each (object, &converter->own_objects)
+		if ((*object)->jit)
+			jit_finish(converter, *object);
+}
+
 void converter_settle(struct converter *converter, bool last)
 {
+	if (last)
+		converter_end_samples(converter);
 	AUTO(vec_deinit) id_vec named = {0};
 	namer_collect(converter->namer, last, converter->profile, &named);
 	for (size_t i = 0; converter->writer && i < named.count; i++)

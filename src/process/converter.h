@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "process/jit/files.h"
 #include "process/namer.h"
 #include "process/tasks.h"
 #include "profile/writer.h"
@@ -15,6 +16,11 @@ struct object_source {
 	struct object *(*find)(struct object_source *source, const struct raw_mapping *mapping);
 	/** Reads a process's memory now. NULL if the processes are not there to ask. */
 	bool (*read_memory)(uint32_t pid, uint64_t address, void *bytes, size_t size);
+	/**
+	 * Fills in where a process keeps its perf map; false if that is only assumed. `started_ns`
+	 * comes in as the start of the run. NULL if generated code is not to be named.
+	 */
+	bool (*find_jit_home)(struct object_source *source, uint32_t pid, struct jit_home *home);
 	const char *kernel_symbols; /* a file such as /proc/kallsyms for this very boot, or NULL */
 };
 
@@ -67,5 +73,9 @@ void converter_add_walked(struct converter *converter, const struct raw_sample *
 /** Follows a sample's stack and adds it. */
 enum walk_end converter_sample(struct converter *converter, const struct raw_sample *sample);
 
+/** Puts a finished sample in the profile and its file. */
+void converter_add_row(struct converter *converter, const struct profile_sample *row);
+/** Names generated code, and adds the samples that had to wait for that. */
+void converter_end_samples(struct converter *converter);
 /** Enters the names that are ready. With `last`, it waits for all, and no event may follow. */
 void converter_settle(struct converter *converter, bool last);

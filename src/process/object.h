@@ -24,6 +24,7 @@ struct object {
 	struct debug_search search; /* its root belongs to the object */
 	struct unwind_tables *tables;
 	struct rule_store generated_rules; /* of an OBJECT_GENERATED */
+	struct jit *jit;                   /* likewise; it belongs to the converter */
 
 	uint32_t profile_binary; /* NO_ID until it has a location */
 	struct map site_ids;     /* by address and kind of address */

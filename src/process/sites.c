@@ -1,5 +1,6 @@
 #include "process/sites.h"
 
+#include "process/jit.h"
 #include "unwind/inferred.h"
 
 /* Enough bytes that generated code will not match a binary's by chance. */
@@ -7,6 +8,8 @@ enum { COMPARED_SIZE = 256 };
 
 uint32_t location_in_object(struct converter *converter, struct object *object, uint64_t address)
 {
+	if (object->kind == OBJECT_GENERATED)
+		return jit_add_location(converter, object, address);
 	struct profile *profile = converter->profile;
 	/* Addresses in the kernel are secret, and those in a missing file are mere offsets. */
 	struct profile_location row = {object_profile_binary(object, profile), NO_ID,
@@ -97,6 +100,9 @@ struct site site_in_process(void *context, uint64_t pc, enum pc_kind kind)
 	}
 	if (mapping->replaced)
 		recognise_copied_code(finder, mapping, within);
+	/* After a fork, each process goes on to generate code of its own in the same memory. */
+	if (mapping->object->kind == OBJECT_GENERATED)
+		mapping->object = jit_object(finder->converter, finder->process);
 	uint64_t address = mapping->object->kind == OBJECT_BINARY ? pc - mapping->bias : pc;
 	return site_in_object(finder, mapping->object, address, kind);
 }

@@ -77,7 +77,7 @@ void tasks_deinit(struct tasks *tasks)
 static void start_image(struct tasks *tasks, struct process *process)
 {
 	process->space.count = 0;
-	process->program = process->generated = NULL;
+	process->program = process->generated = process->inherited = NULL;
 	process->image = ++tasks->images;
 }
 
@@ -94,6 +94,8 @@ void tasks_fork(struct tasks *tasks, struct task_ids child, struct task_ids pare
 	start_image(tasks, thread->process);
 	set_name(thread->process->name, creator->name);
 	thread->process->program = creator->process->program;
+	thread->process->inherited = creator->process->generated ? creator->process->generated
+	                                                         : creator->process->inherited;
 	space_copy(&thread->process->space, &creator->process->space);
 }
 

@@ -13,6 +13,7 @@ struct process {
 	address_space space;
 	struct object *program;   /* the first file that exec mapped */
 	struct object *generated; /* its code that no file holds; NULL until there is some */
+	struct object *inherited; /* the generated code that it was forked with, or NULL */
 	bool starting; /* it has begun an exec, and has not been seen in user mode since */
 	size_t thread_count;
 	uint32_t image; /* differs for each program that any process runs */

@@ -1,11 +1,18 @@
 #include "formats/perf/header.h"
 
+#include "base/clock.h"
 #include "formats/perf/features.h"
 
 enum { WORD = 8, PIPE_HEADER_SIZE = 16, FEATURE_WORDS = 4, SECTION_SIZE = 16, TYPE_NAME_SIZE = 64 };
 enum { UPDATE_NAME = 2 };
 /* The places of bits among the flags of perf_event_attr. */
-enum { FLAG_INHERIT = 1, FLAG_FREQUENCY = 10, FLAG_SAMPLE_ID_ALL = 18, FLAG_NO_USER_CHAIN = 22 };
+enum {
+	FLAG_INHERIT = 1,
+	FLAG_FREQUENCY = 10,
+	FLAG_SAMPLE_ID_ALL = 18,
+	FLAG_NO_USER_CHAIN = 22,
+	FLAG_USE_CLOCKID = 25
+};
 
 static bool has_magic(struct bytes file, const char *magic)
 {
@@ -58,6 +65,8 @@ static void add_event(struct perf_header *header, struct cursor attribute, struc
 	        .max_stack = max_stack ? max_stack : PERF_MAX_STACK_DEPTH,
 	        .inherited = has_flag(attribute, FLAG_INHERIT),
 	        .lacks_user_chain = has_flag(attribute, FLAG_NO_USER_CHAIN),
+	        .is_monotonic = has_flag(attribute, FLAG_USE_CLOCKID) &&
+	                        ATTRIBUTE(attribute, clockid) == CLOCK_MONOTONIC,
 	};
 	while (cursor_left(&ids) >= WORD)
 		*map_slot(&header->event_ids, cursor_u64(&ids)) = header->events.count;

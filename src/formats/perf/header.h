@@ -27,7 +27,8 @@ struct perf_event {
 	uint64_t frequency; /* 0 if the period is fixed */
 	uint32_t max_stack; /* of a call chain that the kernel follows */
 	bool inherited, lacks_user_chain;
-	const char *name; /* or NULL */
+	bool is_monotonic; /* its times are by CLOCK_MONOTONIC */
+	const char *name;  /* or NULL */
 };
 
 /** Its texts and bytes point into the file, or live as long as it. */

@@ -119,13 +119,28 @@ static struct object *find(struct object_source *source, const struct raw_mappin
 	return own ? own : binaries_find(objects->binaries, &claim);
 }
 
+/* The file does not say whose the process was, nor what it called itself in a container. */
+static bool find_jit_home(struct object_source *source, uint32_t pid, struct jit_home *home)
+{
+	const struct perf_objects *objects = (struct perf_objects *)source;
+	const char *sysroot = objects->options->sysroot;
+	*home = (struct jit_home){
+	        .root = mem_string(sysroot ? sysroot : ""),
+	        .pid = pid,
+	        .user = geteuid(),
+	        .same_clock = objects->header->events.at->is_monotonic,
+	        .is_copy = sysroot || !objects->on_this_host,
+	};
+	return false;
+}
+
 void perf_objects_init(struct perf_objects *objects, struct perf_header *header,
                        const struct perf_kernel *kernel, const struct read_options *options,
                        struct profile *profile)
 {
 	struct utsname system;
 	*objects = (struct perf_objects){
-	        .source = {.find = find},
+	        .source = {.find = find, .find_jit_home = find_jit_home},
 	        .header = header,
 	        .options = options,
 	        .binaries = binaries_create(options, profile),
