@@ -72,3 +72,18 @@ void text_add_hex(struct buffer *out, struct bytes bytes)
 	for (size_t i = 0; i < bytes.size; i++)
 		buffer_printf(out, "%02x", bytes.at[i]);
 }
+
+void text_add_shell_word(struct buffer *out, const char *word)
+{
+	if (*word && !strpbrk(word, " \t\n\"'\\$`&|;<>()*?[]{}#~!")) {
+		buffer_add_string(out, word);
+		return;
+	}
+	vec_push(out, '\'');
+	for (; *word; word++) {
+		if (*word == '\'')
+			buffer_add_string(out, "'\\'");
+		vec_push(out, *word);
+	}
+	vec_push(out, '\'');
+}

@@ -13,5 +13,7 @@ bool text_is_plain(const char *text, size_t length);
 void text_add_printable(struct buffer *out, const char *text);
 /** The same, to a stream. */
 void text_put_printable(FILE *out, const char *text);
+/** Adds `word`, quoted if a shell would not take it as it is. */
+void text_add_shell_word(struct buffer *out, const char *word);
 /** Adds two lower-case hexadecimal digits for each byte. */
 void text_add_hex(struct buffer *out, struct bytes bytes);

@@ -51,6 +51,7 @@ static void read_sections(struct binary *binary, Elf *elf)
 		        .offset = header.sh_offset,
 		        .size = header.sh_size,
 		        .entry_size = header.sh_entsize,
+		        .alignment = header.sh_addralign,
 		};
 		if (section.type != SHT_NOBITS)
 			section.bytes = file_part(binary, section.offset, section.size);
@@ -128,6 +129,8 @@ static struct error *read_headers(struct binary *binary)
 	binary->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
 	TRY(error_wrap(read_segments(binary, elf), "%s is damaged", binary->path));
 	read_sections(binary, elf);
+	binary->sections_damaged =
+	        header.e_shoff && binary->sections.count < MAX(header.e_shnum, 1);
 	survey_layout(binary);
 	return NULL;
 }
@@ -156,6 +159,38 @@ struct error *binary_open(const char *path, struct binary **ret)
 	int fd;
 	TRY(file_open_regular(path, &fd));
 	return binary_from_fd(fd, path, ret);
+}
+
+/* A separate debug file keeps the segments of its binary, but not their contents. */
+static bool is_cut_short(const struct binary *binary)
+{
+	vec_each (section, &binary->sections)
+		if (section->type == SHT_NOBITS && (section->flags & SHF_EXECINSTR))
+			return false;
+	vec_each (segment, &binary->segments)
+		if (segment->type == PT_LOAD &&
+		    file_part(binary, segment->offset, segment->file_size).size <
+		            segment->file_size)
+			return true;
+	return false;
+}
+
+struct error *binary_open_linked(const char *path, struct binary **ret)
+{
+	AUTO(binary_destroy) struct binary *binary = NULL;
+	TRY(binary_open(path, &binary));
+	if (binary->type == ET_REL)
+		return error_hint(
+		        error_new("%s is an object file, whose code has no addresses yet", path),
+		        "link it first, as with: cc -shared -nostdlib");
+	if (binary->type == ET_CORE)
+		return error_new("%s is a core dump, not a program or a library", path);
+	if (!binary_segment(binary, PT_LOAD))
+		return error_new("%s is damaged: it has no segments to load", path);
+	if (is_cut_short(binary))
+		return error_new("%s is damaged: it is cut short", path);
+	*ret = TAKE(binary);
+	return NULL;
 }
 
 struct error *binary_from_memory(struct bytes image, const char *path, struct binary **ret)

@@ -24,7 +24,7 @@ typedef VEC(struct range) range_vec;
 struct section {
 	const char *name;
 	uint32_t type, link, info;
-	uint64_t flags, address, offset, size, entry_size;
+	uint64_t flags, address, offset, size, entry_size, alignment;
 	struct bytes bytes; /* as in the file, perhaps compressed; empty if it is not all there */
 };
 
@@ -42,6 +42,7 @@ struct binary {
 	uint16_t type, machine;
 	uint8_t pointer_size;
 	bool big_endian;
+	bool sections_damaged; /* it has section headers that cannot be read */
 	uint64_t entry;
 	struct bytes build_id; /* empty if there is none */
 
@@ -57,6 +58,8 @@ MUST_USE struct error *binary_from_fd(int fd, const char *path, struct binary **
 /** Copies `image`. */
 MUST_USE struct error *binary_from_memory(struct bytes image, const char *path,
                                           struct binary **ret);
+/** As binary_open, for a user who asks about its code: it must be linked, and whole. */
+MUST_USE struct error *binary_open_linked(const char *path, struct binary **ret);
 void binary_destroy(struct binary *binary);
 DEFINE_DESTROY(binary_destroy, struct binary)
 

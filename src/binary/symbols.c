@@ -15,7 +15,7 @@ static struct symbol read_symbol(const struct binary *binary, struct cursor *in,
 	uint8_t info = cursor_u8(in);
 	symbol.type = ELF64_ST_TYPE(info);
 	symbol.binding = ELF64_ST_BIND(info);
-	cursor_skip(in, 1);
+	symbol.other = cursor_u8(in);
 	symbol.section = cursor_u16(in);
 	if (binary->pointer_size == 8) {
 		symbol.address = cursor_u64(in);

@@ -7,7 +7,8 @@ struct symbol {
 	uint64_t address, size;
 	const char *name;      /* lives as long as the binary */
 	const char *file;      /* for a local symbol, the FILE symbol before it; or NULL */
-	uint32_t unit;         /* for a local symbol, how many FILE symbols come before it */
+	uint32_t unit : 24;    /* for a local symbol, how many FILE symbols come before it */
+	uint8_t other;         /* its visibility, and flags of the architecture */
 	uint8_t type, binding; /* STT_ and STB_ values */
 	uint16_t section;      /* SHN_UNDEF for an import */
 };
@@ -17,6 +18,16 @@ typedef VEC(struct symbol) symbol_vec;
 void symbols_read(const struct binary *binary, uint32_t table_type, symbol_vec *symbols);
 /** The name of an entry of the dynamic symbol table, or NULL. */
 const char *symbols_dynamic_name(const struct binary *binary, uint32_t index);
+
+static inline bool symbol_is_function(const struct symbol *symbol)
+{
+	return symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
+}
+
+static inline uint64_t symbol_end(const struct symbol *symbol)
+{
+	return symbol->address + MIN(symbol->size, UINT64_MAX - symbol->address);
+}
 
 static inline size_t symbol_entry_size(const struct binary *binary)
 {

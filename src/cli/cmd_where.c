@@ -236,7 +236,7 @@ static struct error *run(struct invocation *invocation)
 	TRY(parse_operands(invocation->operands + 1, &addresses));
 
 	AUTO(binary_destroy) struct binary *binary = NULL;
-	TRY(binary_open(invocation->operands[0], &binary));
+	TRY(binary_open_linked(invocation->operands[0], &binary));
 	struct debug_search search = {.root = options->sysroot, .debuginfod = options->debuginfod};
 	AUTO(session_deinit)
 	struct session session = {

@@ -61,9 +61,19 @@ struct symbol_run {
 };
 
 void survey_gather_symbols(struct codemap *map);
+/**
+ * Whether it names code; if so, its address becomes that of the code. `descriptors` is the section
+ * .opd, where a function's symbol names a descriptor that starts with the entry; or NULL.
+ */
+bool survey_place_symbol(const struct binary *binary, const struct section *descriptors,
+                         struct symbol *symbol);
+/** On Arm and RISC-V, $d starts data and $a, $t or $x code. A suffix may follow. */
+bool survey_is_marker(const struct symbol *symbol);
 /** Leaves those that lie in code, sorted by address. Markers go to `markers`, which may be NULL. */
 void survey_keep_code_symbols(const struct binary *binary, symbol_vec *symbols,
                               symbol_vec *markers);
+/** `symbols` are sorted by address. */
+struct symbol_run symbols_at(const symbol_vec *symbols, uint64_t address);
 struct symbol_run survey_symbols_at(const struct codemap *map, uint64_t address);
 /** The name of the ifunc that the function at `resolver` resolves, or NULL. */
 const char *survey_ifunc_name(const struct codemap *map, uint64_t resolver);

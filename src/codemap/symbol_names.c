@@ -2,8 +2,7 @@
 #include "base/sorted.h"
 #include "codemap/survey.h"
 
-/* On Arm and RISC-V, $d starts data and $a, $t or $x code. A suffix may follow. */
-static bool is_marker(const struct symbol *symbol)
+bool survey_is_marker(const struct symbol *symbol)
 {
 	const char *name = symbol->name;
 	return symbol->type == STT_NOTYPE && !symbol->size && name[0] == '$' && name[1] &&
@@ -11,13 +10,18 @@ static bool is_marker(const struct symbol *symbol)
 	       (!name[2] || name[2] == '.' || starts_with(name + 2, "rv"));
 }
 
-/* Where functions have descriptors, a symbol names the descriptor, which starts with the entry. */
-static uint64_t entry_of(const struct binary *binary, const struct section *descriptors,
-                         uint64_t value)
+bool survey_place_symbol(const struct binary *binary, const struct section *descriptors,
+                         struct symbol *symbol)
 {
-	if (descriptors && value - descriptors->address < descriptors->size)
-		return binary_pointer_at(binary, value);
-	return instruction_address(binary->machine, value);
+	if (symbol->section == SHN_UNDEF || symbol->section == SHN_ABS || !*symbol->name ||
+	    symbol->type == STT_SECTION || symbol->type == STT_TLS)
+		return false;
+	uint64_t value = symbol->address;
+	if (symbol_is_function(symbol))
+		symbol->address = descriptors && value - descriptors->address < descriptors->size
+		                          ? binary_pointer_at(binary, value)
+		                          : instruction_address(binary->machine, value);
+	return vec_covering(&binary->code, symbol->address);
 }
 
 void survey_keep_code_symbols(const struct binary *binary, symbol_vec *symbols, symbol_vec *markers)
@@ -25,14 +29,9 @@ void survey_keep_code_symbols(const struct binary *binary, symbol_vec *symbols, 
 	const struct section *descriptors = binary_section(binary, ".opd");
 	size_t kept = 0;
 	vec_each (symbol, symbols) {
-		if (symbol->section == SHN_UNDEF || symbol->section == SHN_ABS || !*symbol->name ||
-		    symbol->type == STT_SECTION || symbol->type == STT_TLS)
+		if (!survey_place_symbol(binary, descriptors, symbol))
 			continue;
-		if (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC)
-			symbol->address = entry_of(binary, descriptors, symbol->address);
-		if (!vec_covering(&binary->code, symbol->address))
-			continue;
-		if (!is_marker(symbol))
+		if (!survey_is_marker(symbol))
 			symbols->at[kept++] = *symbol;
 		else if (markers)
 			vec_push(markers, *symbol);
@@ -41,9 +40,24 @@ void survey_keep_code_symbols(const struct binary *binary, symbol_vec *symbols, 
 	vec_sort_by(symbols, address);
 }
 
+static bool has_lost_symbols(const struct binary *binary)
+{
+	vec_each (section, &binary->sections)
+		if (section->type == SHT_SYMTAB && (section->bytes.size < section->size ||
+		                                    section->link >= binary->sections.count ||
+		                                    !binary->sections.at[section->link].bytes.size))
+			return true;
+	return binary->sections_damaged;
+}
+
 void survey_gather_symbols(struct codemap *map)
 {
 	const struct codemap_sources *sources = &map->sources;
+	if (has_lost_symbols(sources->binary))
+		intern_printf(
+		        sources->notes,
+		        "%s is damaged: its symbol table cannot be read, so functions lack names",
+		        sources->binary->path);
 	symbols_read(sources->binary, SHT_SYMTAB, &map->symbols);
 	if (!map->symbols.count && sources->debug_file)
 		symbols_read(sources->debug_file, SHT_SYMTAB, &map->symbols);
@@ -52,12 +66,17 @@ void survey_gather_symbols(struct codemap *map)
 	vec_sort_by(&map->markers, address);
 }
 
+struct symbol_run symbols_at(const symbol_vec *symbols, uint64_t address)
+{
+	size_t end = vec_count_up_to(symbols, address, address), first = end;
+	while (first > 0 && symbols->at[first - 1].address == address)
+		first--;
+	return (struct symbol_run){first < end ? &symbols->at[first] : NULL, end - first};
+}
+
 struct symbol_run survey_symbols_at(const struct codemap *map, uint64_t address)
 {
-	size_t end = vec_count_up_to(&map->symbols, address, address), first = end;
-	while (first > 0 && map->symbols.at[first - 1].address == address)
-		first--;
-	return (struct symbol_run){first < end ? &map->symbols.at[first] : NULL, end - first};
+	return symbols_at(&map->symbols, address);
 }
 
 /* Lower is better. The public spelling wins: `read`, which is weak, over `__read`. */
@@ -100,7 +119,9 @@ void survey_name_from_symbols(struct codemap *map, struct function *function)
 				function->aliases[function->alias_count++] = run.at[i].name;
 	}
 	function->symbol = run.at[0].name;
-	function->file = run.at[0].file;
+	vec_each (symbol, &run)
+		if (symbol->file && !function->file && equal(symbol->name, function->symbol))
+			function->file = symbol->file;
 }
 
 const char *survey_ifunc_name(const struct codemap *map, uint64_t resolver)

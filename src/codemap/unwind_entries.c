@@ -33,8 +33,9 @@ static void claim_by_labels(struct codemap *map, struct claim claim)
 static struct claim claim_entry(struct codemap *map, const struct fde *fde)
 {
 	struct claim claim = {fde->start, fde->end};
-	/* A signal trampoline's entry starts early, as unwinders look before a return address. */
-	if (fde->cie.signal_frame)
+	/* A signal trampoline's entry starts early on purpose, and some in assembly by mistake. */
+	if (fde->cie.signal_frame ||
+	    (!survey_owner(map, claim.start) && survey_owner(map, claim.end - 1)))
 		claim.start = code_skip_padding(map, (struct range){claim.start, claim.end});
 	const struct claim *earlier = vec_covering(&map->partition, claim.start);
 	if (!earlier) {
@@ -49,6 +50,13 @@ static struct claim claim_entry(struct codemap *map, const struct fde *fde)
 	return claim;
 }
 
+/* A part that still stands alone has a name that fits several functions. */
+static bool may_be_part(const struct function *function)
+{
+	return function->symbol ? survey_whole_name_length(function->symbol)
+	                        : function->evidence == EVIDENCE_UNWIND;
+}
+
 static void claim_entries(struct codemap *map, const struct binary *file, enum frame_source source)
 {
 	AUTO(frame_table_destroy)
@@ -58,8 +66,8 @@ static void claim_entries(struct codemap *map, const struct binary *file, enum f
 	for (size_t position = 0; table && frame_table_next(table, &position, &fde);) {
 		struct claim claim = claim_entry(map, &fde);
 		bool has_frame = fde_starts_in_frame(&fde);
-		if (previous.function && claim.function && !claim.function->symbol &&
-		    (has_frame || claim.start < previous.start))
+		if ((has_frame || claim.start < previous.start) && previous.function &&
+		    claim.function && may_be_part(claim.function))
 			suspects_add(map, (struct suspect){claim, previous, has_frame});
 		previous = claim;
 	}

@@ -6,31 +6,17 @@
 #include "analysis/find.h"
 #include "analysis/quality.h"
 #include "base/clock.h"
+#include "base/text.h"
 #include "render/amounts.h"
 
 /* A loss of this share of a profile is worth a warning colour. */
 #define CONSIDERABLE 0.05
 
-static void add_shell_word(struct buffer *out, const char *word)
-{
-	if (*word && !strpbrk(word, " \t\n\"'\\$`&|;<>()*?[]{}#~!")) {
-		buffer_add_string(out, word);
-		return;
-	}
-	vec_push(out, '\'');
-	for (; *word; word++) {
-		if (*word == '\'')
-			buffer_add_string(out, "'\\'");
-		vec_push(out, *word);
-	}
-	vec_push(out, '\'');
-}
-
 void overview_command(struct buffer *out, const struct profile *profile)
 {
 	for (size_t i = 0; i < profile->command.count; i++) {
 		buffer_add_string(out, i ? " " : "");
-		add_shell_word(out, profile_text(profile, profile->command.at[i]));
+		text_add_shell_word(out, profile_text(profile, profile->command.at[i]));
 	}
 }
 

@@ -70,9 +70,10 @@ static void add_table_edges(struct flow *flow)
 	vec_each (dispatch, &dispatches) {
 		size_t next = vec_count_up_to(&dispatches, address, dispatch->address);
 		/* Of the many jumps that an interpreter makes through one table, one will do. */
-		if (dispatch == &dispatches.at[next - 1])
+		if (dispatch == dispatches.at || dispatch[-1].address != dispatch->address)
 			add_cases(flow, dispatch,
-			          next < dispatches.count ? dispatch[1].address : UINT64_MAX);
+			          next < dispatches.count ? dispatches.at[next].address
+			                                  : UINT64_MAX);
 	}
 }
 
@@ -93,8 +94,10 @@ static void add_direct_edges(struct flow *flow)
 static void note_arrival(const struct block *from, struct block *to)
 {
 	to->is_case |= !from->target;
-	if (to->region == from->region && to <= from)
+	if (to->region == from->region && to <= from) {
+		to->looped_to = true;
 		return;
+	}
 	to->from_afar |= to->region != from->region;
 	to->branched_to |= from->control == CONTROL_BRANCH;
 	to->jumped_to |= from->control == CONTROL_JUMP;

@@ -75,39 +75,59 @@ static bool has_public_label(const struct flow *flow, const struct block *block)
 	return false;
 }
 
-/* Whether the code before it leads to it in a way that code before a function does not. */
-static bool is_led_to(const struct flow *flow, const struct block *block)
+static bool is_pointed_to(const struct block *block)
 {
-	bool pointed = block->marks & (MARK_TAKEN | MARK_POINTED);
-	bool aligned = flow_was_aligned(flow, block);
-	if (block->is_case || (block->branched_to && !pointed))
-		return true;
-	const struct block *before = flow_before(flow, block);
-	if (!before || !before->continues)
-		return false;
-	if (before->control != CONTROL_CALL)
-		return !(pointed && aligned);
-	return !(pointed || aligned || before->may_not_return || block->from_afar);
+	return block->marks & (MARK_TAKEN | MARK_POINTED);
 }
 
-/* `after_label`: the entry before it has a label, and so owns whatever it jumps to. */
-static bool is_entry(const struct flow *flow, const struct block *block, bool after_label)
+/* Whether other code leads to it in a way that it would not lead to a function. */
+static bool is_led_to(const struct flow *flow, const struct block *block)
 {
-	bool labelled = block->marks & MARK_LABEL, aligned = block->start % FUNCTION_ALIGNMENT == 0;
-	if (labelled && has_public_label(flow, block))
+	if (block->is_case ||
+	    (block->looped_to && block->straddled && !(block->marks & MARK_TAKEN)))
 		return true;
-	if (is_led_to(flow, block))
-		return false;
-	if (after_label && block->jumped_to && !block->from_afar && !(block->marks & MARK_NAMED))
-		return false;
+	if (flow_is_fallen_into(flow, block))
+		return !(is_pointed_to(block) && flow_was_aligned(flow, block));
+	return block->branched_to && !is_pointed_to(block);
+}
+
+/* Whether it is where a call returns to, for all that its surroundings show. */
+static bool seems_returned_to(const struct flow *flow, const struct block *block)
+{
+	const struct block *before = flow_before(flow, block);
+	return before && before->continues && before->control == CONTROL_CALL &&
+	       !before->may_not_return && !is_pointed_to(block) && !block->from_afar &&
+	       !flow_was_aligned(flow, block);
+}
+
+static bool starts_like_function(const struct flow *flow, const struct block *block)
+{
 	struct shape shape = shape_from(flow, block);
 	bool stands_alone = shape.leaves && !shape.needs_frame;
+	bool has_prologue = stands_alone && shape.makes_frame && !shape.odd_call;
+	bool aligned = block->start % FUNCTION_ALIGNMENT == 0;
+	if (seems_returned_to(flow, block))
+		return has_prologue && !block->straddled;
 	if (block->straddled)
-		return stands_alone && ((shape.makes_frame && !shape.odd_call) ||
-		                        (aligned && (block->marks & MARK_TAKEN)));
-	if (stands_alone && (!shape.odd_call || flow_was_aligned(flow, block)))
+		return has_prologue || (stands_alone && aligned && (block->marks & MARK_TAKEN));
+	if (stands_alone)
+		return !shape.odd_call || shape.makes_frame || (block->marks & MARK_NAMED) ||
+		       (flow_was_aligned(flow, block) && !block->jumped_to);
+	/* Assembly need not keep to the calling convention. */
+	return !block->jumped_to &&
+	       ((block->marks & MARK_LABEL) || (aligned && is_pointed_to(block)));
+}
+
+/* `after_label`: the entry before it has a label, and so owns whatever it leads to. */
+static bool is_entry(const struct flow *flow, const struct block *block, bool after_label)
+{
+	if ((block->marks & MARK_LABEL) && has_public_label(flow, block))
 		return true;
-	return !block->jumped_to && (labelled || (aligned && (block->marks & MARK_NAMED)));
+	bool follows =
+	        seems_returned_to(flow, block) || (block->jumped_to && !block->from_afar &&
+	                                           !(block->marks & (MARK_LABEL | MARK_TAKEN)));
+	return !(after_label && follows) && !is_led_to(flow, block) &&
+	       starts_like_function(flow, block);
 }
 
 void flow_choose_entries(struct flow *flow)

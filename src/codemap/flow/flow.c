@@ -5,11 +5,20 @@
 /* More padding than this between a function's blocks is not there to align a loop. */
 enum { LONGEST_ALIGNMENT = 64 };
 
+/* Some number in a large program's data is bound to look like a pointer into padding. */
+static bool is_chance(const struct flow *flow, const struct reference *reference)
+{
+	struct code_run run = code_in(flow->map, (struct range){reference->target, flow->gap.end});
+	return reference->mark == MARK_POINTED && reference->target % FUNCTION_ALIGNMENT &&
+	       code_next_padding(flow->map, &run);
+}
+
 static void mark_references(struct flow *flow, const reference_vec *references)
 {
 	size_t i = vec_count_up_to(references, target, flow->gap.end - 1);
 	for (; i > 0 && references->at[i - 1].target >= flow->gap.start; i--)
-		flow_mark(flow, references->at[i - 1].target, references->at[i - 1].mark);
+		if (!is_chance(flow, &references->at[i - 1]))
+			flow_mark(flow, references->at[i - 1].target, references->at[i - 1].mark);
 }
 
 static void claim_blocks(struct flow *flow)

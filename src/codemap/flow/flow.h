@@ -47,7 +47,8 @@ struct block {
 	bool may_not_return : 1;   /* it calls what elsewhere is the last thing that a function does
 	                            */
 
-	/* How it is reached. Jumps backwards within a region, which close loops, do not count. */
+	/* How it is reached. */
+	bool looped_to : 1;   /* backwards within its region, which counts for nothing below */
 	bool branched_to : 1; /* by a conditional branch */
 	bool jumped_to : 1;
 	bool is_case : 1;   /* of a jump table */

@@ -77,6 +77,14 @@ static bool read_run(struct explorer *explorer, struct code_run *code, enum trus
 	return trust != TRUST_IF_WHOLE || code->bytes.size;
 }
 
+/* A single zero would decode together with the start of the next function. */
+static bool is_zero_fill(const struct flow *flow, uint64_t address)
+{
+	struct cursor in = cursor_over(
+	        code_in(flow->map, (struct range){address, flow->gap.end}).bytes, false);
+	return cursor_uint(&in, flow->map->instructions->alignment) == 0;
+}
+
 static void accept_run(struct explorer *explorer, uint64_t address)
 {
 	struct flow *flow = explorer->flow;
@@ -86,7 +94,7 @@ static void accept_run(struct explorer *explorer, uint64_t address)
 			flow_mark(flow, address + i, MARK_INTERIOR);
 		address += instruction->size;
 		bool calls = instruction->control == CONTROL_CALL;
-		if (calls)
+		if (calls && !is_zero_fill(flow, address))
 			vec_push(&explorer->after_calls, address);
 		if (!flow_holds(flow, instruction->target))
 			continue;

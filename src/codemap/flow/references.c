@@ -13,7 +13,7 @@ struct search {
 	guess_vec guesses;
 };
 
-static void add(struct search *search, uint64_t target, uint8_t mark)
+static inline void add(struct search *search, uint64_t target, uint8_t mark)
 {
 	if (target >= search->all.start && target < search->all.end &&
 	    vec_covering(search->gaps, target))
@@ -62,7 +62,8 @@ static void search_words(struct search *search, uint64_t start, uint64_t end)
 	        binary_cursor(binary, code_in(search->map, (struct range){start, end}).bytes);
 	cursor_skip(&in, -start % binary->pointer_size);
 	while (cursor_left(&in))
-		add(search, cursor_uint(&in, binary->pointer_size), MARK_POINTED);
+		add(search, binary->pointer_size == 8 ? cursor_u64(&in) : cursor_u32(&in),
+		    MARK_POINTED);
 }
 
 /* Relocations and the dynamic section are loaded too, so their pointers are found as well. */
@@ -88,10 +89,9 @@ static void search_data(struct search *search)
 /* A local label with no type may be no more than a place within a function. */
 static void add_labels(struct search *search)
 {
-	vec_each (symbol, &search->map->symbols) {
-		bool is_function = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
-		add(search, symbol->address, MARK_LABEL | (is_function ? MARK_ENTRY : 0));
-	}
+	vec_each (symbol, &search->map->symbols)
+		add(search, symbol->address,
+		    MARK_LABEL | (symbol_is_function(symbol) ? MARK_ENTRY : 0));
 }
 
 void flow_find_references(const struct codemap *map, const range_vec *gaps, reference_vec *ret)

@@ -19,6 +19,14 @@ struct procedure {
 };
 typedef VEC(struct procedure) procedure_vec;
 
+/* `symbols --repair` gives procedures names that hold their addresses. */
+static bool is_from_repair(const struct codemap *map, const struct symbol *symbol)
+{
+	struct ghc_table table;
+	return strstr(symbol->name, "0x") &&
+	       ghc_table_before(map->sources.binary, (struct elf_addr){symbol->address}, &table);
+}
+
 /* Where C and assembly are: GHC writes no .eh_frame. A label without a size gives an empty range.
  */
 static void find_foreign_code(const struct codemap *map, range_vec *foreign)
@@ -30,7 +38,8 @@ static void find_foreign_code(const struct codemap *map, range_vec *foreign)
 		vec_push(foreign, {fde.start, fde.end});
 	vec_each (symbol, &map->symbols)
 		if ((symbol->size || symbol->type == STT_FUNC) &&
-		    ghc_symbol_parse(symbol->name).kind == GHC_SYMBOL_FOREIGN)
+		    ghc_symbol_parse(symbol->name).kind == GHC_SYMBOL_FOREIGN &&
+		    !is_from_repair(map, symbol))
 			vec_push(foreign, {symbol->address, symbol->address + symbol->size});
 	vec_sort_by(foreign, start);
 }
