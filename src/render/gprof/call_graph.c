@@ -76,7 +76,7 @@ static void print_name(const struct page *page, const struct graph_node *node,
 
 static void print_figures(const struct page *page, const struct graph_node *node)
 {
-	fprintf(page->out, " %7.2f %7.2f", node->self * page->scale, node->children * page->scale);
+	fprintf(page->out, " %7.2f %7.2f", node->self / page->unit, node->children / page->unit);
 	if (node->self_calls)
 		fprintf(page->out, " %7" PRIu64 "+%-7" PRIu64 " ", node->calls, node->self_calls);
 	else if (node->calls)
@@ -105,7 +105,7 @@ static void print_relatives(struct printer *printer, int (*compare)(const void *
 			fprintf(page->out, "%28s %7" PRIu64 "%13s", "", arc->calls, "");
 		else
 			fprintf(page->out, "%12s %7.2f %7.2f %7" PRIu64 "/%-7" PRIu64 "     ", "",
-			        arc->self * page->scale, arc->children * page->scale, arc->calls,
+			        arc->self / page->unit, arc->children / page->unit, arc->calls,
 			        graph_whole_of(page->graph, arc->callee)->calls);
 		print_name(page, relative->node, relative->place);
 	}
@@ -192,7 +192,7 @@ static void print_heading(const struct page *page)
 	double total = page->graph->total;
 	if (total > 0)
 		fprintf(page->out, " for %.2f%% of %.2f %s\n\n", 100 * page->sample / total,
-		        total * page->scale, page->dimension);
+		        total / page->unit, page->dimension);
 	else
 		fputs(" no time propagated\n\n", page->out);
 	fputs("index % time    self  children    called     name\n", page->out);
@@ -216,12 +216,9 @@ static void number_entries(const struct page *page, node_vec *entries)
 	uint32_t index = 0;
 	vec_each (entry, entries)
 		(*entry)->index = ++index;
-	vec_each (arc, &graph->arcs) {
-		if (arc->caller != NO_ID && !graph->nodes.at[arc->caller].index)
-			graph->nodes.at[arc->caller].index = ++index;
-		if (!graph->nodes.at[arc->callee].index)
-			graph->nodes.at[arc->callee].index = ++index;
-	}
+	vec_each (node, &graph->nodes)
+		if (!node->index && node->is_real)
+			node->index = ++index;
 }
 
 static void index_sites(const struct graph *graph, struct digraph *sites)

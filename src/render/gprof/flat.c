@@ -72,28 +72,31 @@ static void gather_rows(const struct page *page, row_vec *rows)
 	vec_sort(rows, by_cost);
 }
 
-static double total_a_call(const struct graph_node *node)
+static double for_each_call(const struct page *page, const struct graph_node *node, double weight)
 {
-	return share_of(node->self + node->children, node->calls);
+	return share_of(weight / page->unit, node->calls);
 }
 
 /** The prefix with which the dearest call takes from 1 to 1000 units. Sets its factor. */
 static char choose_prefix(const struct page *page, double *factor)
 {
+	static const char prefixes[] = "TGMK munpfa";
 	double dearest = 0;
 	vec_each (node, &page->graph->nodes)
-		dearest = node->number ? dearest : fmax(dearest, total_a_call(node));
-	const char *prefix = "TGMK munpfa";
-	for (*factor = page->scale * 1e-12;
-	     dearest > 0 && dearest * *factor < 1 - 1e-9 && prefix[1]; prefix++)
-		*factor *= 1000;
-	return *prefix;
+		if (!node->number)
+			dearest = fmax(dearest,
+			               for_each_call(page, node, node->self + node->children));
+	for (int i = 0;; i++) {
+		*factor = pow(1000, i - 4);
+		if (dearest <= 0 || dearest * *factor >= 1 || !prefixes[i + 1])
+			return prefixes[i];
+	}
 }
 
 static void print_heading(const struct page *page, char prefix)
 {
 	fprintf(page->out, "Flat profile:\n\nEach sample counts as %g %s.\n",
-	        page->sample * page->scale, page->dimension);
+	        page->sample / page->unit, page->dimension);
 	if (page->graph->total <= 0)
 		fputs(" no time accumulated\n\n", page->out);
 	fputs("  %   cumulative   self              self     total           \n", page->out);
@@ -109,18 +112,18 @@ void print_flat_profile(const struct page *page)
 	double factor, cumulative = 0;
 	print_heading(page, choose_prefix(page, &factor));
 	vec_each (row, &rows) {
+		const struct graph_node *node = row->node;
 		cumulative += row->self;
 		fprintf(page->out, "%6.2f %9.2f %8.2f",
-		        100 * share_of(row->self, page->graph->total), cumulative * page->scale,
-		        row->self * page->scale);
+		        100 * share_of(row->self, page->graph->total), cumulative / page->unit,
+		        row->self / page->unit);
 		if (row->calls)
 			fprintf(page->out, " %8" PRIu64 " %8.2f %8.2f", row->calls,
-			        factor * row->node->self / row->calls,
-			        factor * total_a_call(row->node));
+			        for_each_call(page, node, factor * node->self),
+			        for_each_call(page, node, factor * (node->self + node->children)));
 		else
 			fprintf(page->out, "%27s", "");
-		fprintf(page->out, "  %s\n",
-		        page_label(page, row->node->function.name, row->place));
+		fprintf(page->out, "  %s\n", page_label(page, node->function.name, row->place));
 	}
 	if (!page->options->brief)
 		explain_flat_profile(page);

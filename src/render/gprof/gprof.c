@@ -41,7 +41,7 @@ static struct page page_for(struct graph *graph, FILE *out)
 		return page;
 	const struct profile_event *event = &profile->events.at[0];
 	if (equal(profile_text(profile, event->unit), "nanoseconds"))
-		page.scale = 1.0 / NS_PER_SECOND;
+		page.unit = NS_PER_SECOND;
 	else
 		page.dimension = printable_copy(&graph->names, profile_text(profile, event->name));
 	page.sample = event->exact               ? 1
@@ -91,7 +91,7 @@ static void add_notes(const struct page *page, struct interner *notes)
 	double counting = graph->profile.events.at[0].total - graph->total;
 	if (counting >= 1)
 		intern_printf(notes, "%.3g %s in mcount, the cost of counting calls, are left out",
-		              counting * page->scale, page->dimension);
+		              counting / page->unit, page->dimension);
 }
 
 void gprof_print(const struct profile *profile, const struct gprof_options *options,

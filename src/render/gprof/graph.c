@@ -8,7 +8,8 @@ static void add_nodes(struct graph *graph, const struct table *table)
 	const struct profile *profile = &graph->profile;
 	for (uint32_t id = 0; id < table->rows.count; id++) {
 		struct graph_node node = {.cycle = NO_ID,
-		                          .counted = table->rows.at[id].calls != UNKNOWN};
+		                          .counted = table->rows.at[id].calls != UNKNOWN,
+		                          .sampled = table->rows.at[id].self.weight > 0};
 		if (id < profile->functions.count) {
 			node.function = graph->selection->functions[id];
 			node.is_real = !profile->functions.at[id].inlined;

@@ -14,7 +14,7 @@ struct graph_node {
 	uint32_t number;     /* of a cycle as a whole, from 1; otherwise 0 */
 	uint32_t index;      /* of its entry in the call graph, from 1 */
 	bool is_real;        /* it is machine code or a cycle, not an inlined function */
-	bool counted;
+	bool counted, sampled;
 	bool printed; /* the symspecs allow its entry in the call graph */
 };
 

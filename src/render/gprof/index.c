@@ -29,7 +29,7 @@ void print_index(const struct page *page)
 	AUTO(vec_deinit) VEC(const struct graph_node *) nodes = {0};
 	vec_each (node, &page->graph->nodes)
 		if (node->index && !node->function.hidden &&
-		    (node->calls || node->self > 0 || node->number || page->options->show_unused))
+		    (node->calls || node->sampled || node->number || page->options->show_unused))
 			vec_push(&nodes, node);
 	vec_sort(&nodes, by_name);
 

@@ -8,7 +8,7 @@ struct page {
 	const struct gprof_options *options;
 	struct graph *graph;
 	const char *dimension; /* what times are printed in */
-	double scale;          /* from weights to that */
+	double unit;           /* the weight of one of that */
 	double sample;         /* the weight of one sample */
 };
 
