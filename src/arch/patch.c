@@ -24,6 +24,7 @@ void patch_plan_deinit(struct patch_plan *plan)
 {
 	vec_deinit(&plan->probes);
 	vec_deinit(&plan->edits);
+	vec_deinit(&plan->puns);
 	vec_deinit(&plan->stubs);
 	vec_deinit(&plan->spots);
 	vec_deinit(&plan->outward);

@@ -29,7 +29,6 @@ enum patch_outcome {
 	PATCH_FOREIGN,  /* it keeps conventions other than C's */
 	PATCH_UNREADABLE,
 	PATCH_IMMOVABLE,
-	PATCH_ENTERED_INSIDE,
 	PATCH_NO_ROOM,
 	PATCH_OUTCOME_COUNT
 };
@@ -101,11 +100,23 @@ struct patch_edit {
 	bool island;     /* it lies where no code was */
 };
 
+/**
+ * The last resort at an entry: a jump whose end is made of whatever bytes follow. Those say where
+ * it leads, so a landing must be mapped there that goes on to the stub. That may fail.
+ */
+struct patch_pun {
+	uint64_t address;
+	uint32_t stub; /* an offset */
+	uint32_t function;
+	uint8_t size; /* of the bytes that may change */
+};
+
 struct patch_plan {
 	uint64_t base;
 	bool takes_table_register; /* the binary has its own use for it: nothing else is planned */
 	VEC(struct probe) probes;  /* their tags count up from the first */
 	VEC(struct patch_edit) edits; /* in order of address */
+	VEC(struct patch_pun) puns;   /* likewise */
 
 	struct buffer stubs;
 	/** The stubs start with routines that keep their return address on top of the stack. */
@@ -127,11 +138,16 @@ struct patcher {
 	/** Writes an edit, of at most LONGEST_EDIT bytes, for stubs at `address`. Gives its size.
 	 */
 	size_t (*place_edit)(const struct patch_edit *edit, uint64_t address, uint8_t *out);
+	/** Changes the start of `code`, PUN_SPAN bytes from the pun on. False if no attempt is
+	 * left. */
+	bool (*make_pun)(const struct patch_pun *pun, unsigned attempt, uint8_t *code,
+	                 uint64_t *target);
+	void (*make_landing)(uint64_t target, uint8_t *out);
 	/** The target, if `code` ends at `end` with a direct call; otherwise 0. */
 	uint64_t (*call_target)(struct bytes code, uint64_t end);
 };
 
-enum { LONGEST_EDIT = 5 };
+enum { LONGEST_EDIT = 5, PUN_SPAN = 8, LANDING_SIZE = 14 };
 
 /** NULL where calls cannot be counted. */
 const struct patcher *host_patcher(void);

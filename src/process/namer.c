@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 
 #include "process/describe.h"
 #include "process/kallsyms.h"
@@ -97,12 +98,14 @@ static void answer_in_kernel(struct worker *worker, struct batch *batch, struct 
 		         {.function = function, .names = {function->symbol, function->module}});
 }
 
-static struct resolver *resolver_for(struct worker *worker, const struct object *object)
+static struct resolver *resolver_for(struct worker *worker, struct object *object)
 {
 	uint32_t *id = map_slot(&worker->resolver_ids, (uintptr_t)object);
 	if (*id == NO_ID) {
 		*id = worker->resolvers.count;
-		vec_push(&worker->resolvers, resolver_create(object->binary, &object->search));
+		struct resolver *ready = atomic_exchange(&object->ready_resolver, NULL);
+		vec_push(&worker->resolvers,
+		         ready ? ready : resolver_create(object->binary, &object->search));
 	}
 	return worker->resolvers.at[*id];
 }
@@ -111,7 +114,7 @@ static struct resolver *resolver_for(struct worker *worker, const struct object 
 static struct question *answer_in_binary(struct worker *worker, struct batch *batch,
                                          struct question *first)
 {
-	const struct object *object = first->object;
+	struct object *object = first->object;
 	struct resolver *resolver = resolver_for(worker, object);
 	size_t frames_before = batch->frames.count;
 	struct question *end = first;

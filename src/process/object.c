@@ -1,5 +1,7 @@
 #include "process/object.h"
 
+#include "codemap/resolver.h"
+
 #include "process/describe.h"
 
 struct object *object_create(enum object_kind kind, const char *path)
@@ -31,6 +33,8 @@ struct object *object_missing(const char *path, struct error *why)
 
 void object_destroy(struct object *object)
 {
+	if (object->ready_resolver)
+		resolver_destroy(object->ready_resolver);
 	if (object->binary) {
 		unwind_tables_destroy(object->tables);
 		binary_destroy(object->binary);

@@ -23,6 +23,8 @@ struct object {
 	struct binary *binary;
 	struct debug_search search; /* its root belongs to the object */
 	struct unwind_tables *tables;
+	/** One that has been made for another use, and that naming may take; or NULL. */
+	struct resolver *_Atomic ready_resolver;
 	struct rule_store generated_rules; /* of an OBJECT_GENERATED */
 	struct jit *jit;                   /* likewise; it belongs to the converter */
 

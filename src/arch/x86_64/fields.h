@@ -60,10 +60,16 @@ static inline bool x86_has_sib(const x86_fields *x86)
 	return !x86_rm_is_register(x86) && x86->raw.modrm.rm == X86_SP;
 }
 
+/** In 64-bit code, such an operand is relative to the next instruction. */
+static inline bool x86_is_relative(const x86_fields *x86)
+{
+	return x86->raw.modrm.mod == 0 && x86->raw.modrm.rm == X86_BP;
+}
+
 /** The address of a memory operand that names no register, or 0. `next` follows the instruction. */
 static inline uint64_t x86_fixed_operand(bool wide, const x86_fields *x86, uint64_t next)
 {
-	if (x86->raw.modrm.mod != 0 || x86->raw.modrm.rm != X86_BP)
+	if (!x86_is_relative(x86))
 		return 0;
 	return wide ? next + x86->raw.disp.value : (uint32_t)x86->raw.disp.value;
 }

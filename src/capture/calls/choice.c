@@ -123,7 +123,6 @@ static void add_function(struct choice *choice, const struct function *function,
 void subject_choose(struct subject *subject, const struct call_settings *settings,
                     struct map *matched)
 {
-	AUTO(resolver_destroy)
 	struct resolver *resolver =
 	        resolver_create(subject->object->binary, &subject->object->search);
 	struct choice choice = {subject, settings, matched, resolver};
@@ -136,4 +135,5 @@ void subject_choose(struct subject *subject, const struct call_settings *setting
 	vec_each (function, &functions)
 		add_function(&choice, *function, &ranges);
 	vec_sort_by(&subject->code.extents, start);
+	subject->object->ready_resolver = resolver;
 }

@@ -104,8 +104,12 @@ struct error *image_init_fork(struct image *image, const struct image *parent, s
 	image->view = parent->view;
 	image->view_tables = parent->view_tables;
 	vec_each (module, &parent->modules) {
-		vec_push(&image->modules, *module);
-		vec_last(&image->modules)->slots = (u64_vec){0};
+		struct module copy = *module;
+		copy.slots = (u64_vec){0};
+		copy.landings = (landing_vec){0};
+		vec_each (landing, &module->landings)
+			vec_push(&copy.landings, *landing);
+		vec_push(&image->modules, copy);
 	}
 	return open_memory(image, task);
 }
@@ -155,9 +159,19 @@ void image_close(struct image *image)
 		close(take_fd(&image->memory));
 }
 
+void module_deinit(struct module *module)
+{
+	vec_deinit(&module->slots);
+	vec_deinit(&module->landings);
+}
+
 void image_deinit(struct image *image)
 {
 	image_close(image);
+	vec_each (module, &image->modules)
+		module_deinit(module);
+	vec_each (module, &image->unloaded)
+		module_deinit(module);
 	vec_deinit(&image->modules);
 	vec_deinit(&image->unloaded);
 }

@@ -6,16 +6,26 @@
 #include "capture/calls/subject.h"
 #include "capture/maps.h"
 
+/** Nothing is mapped below this, so that null pointers still fault. */
+enum { LOWEST_ADDRESS = 1 << 20 };
+
+struct landing {
+	uint64_t address;
+	uint32_t stub; /* an offset */
+};
+typedef VEC(struct landing) landing_vec;
+
 /** A subject where one process has loaded it. */
 struct module {
 	uint64_t start, end;
 	uint64_t bias;
 	struct subject *subject;
-	uint64_t stubs;  /* 0 if it is not patched */
-	uint32_t origin; /* of its mapping of code */
-	uint64_t code;   /* an address in that mapping */
-	uint64_t until;  /* when it was unloaded */
-	u64_vec slots;   /* as last read */
+	uint64_t stubs;       /* 0 if it is not patched */
+	uint32_t origin;      /* of its mapping of code */
+	uint64_t code;        /* an address in that mapping */
+	uint64_t until;       /* when it was unloaded */
+	landing_vec landings; /* of its puns, in order of address */
+	u64_vec slots;        /* as last read */
 };
 typedef VEC(struct module) module_vec;
 
@@ -40,6 +50,7 @@ MUST_USE struct error *image_init_fork(struct image *image, const struct image *
 /** Keeps only what samples need. */
 void image_close(struct image *image);
 void image_deinit(struct image *image);
+void module_deinit(struct module *module);
 
 struct remote image_remote(const struct image *image, pid_t tid);
 /** Points a thread at a table of its own. */
@@ -58,8 +69,14 @@ void modules_read_slots(struct image *image);
 /* install.c */
 MUST_USE struct error *module_patch(struct module *module, struct remote *remote,
                                     struct task_ids task);
+/** Takes back what module_patch has mapped, once the binary itself has gone. */
+void module_unmap(const struct module *module, struct remote *remote);
 /** Makes the stubs skip their counts and their calls to the tracer. */
 void module_silence(const struct module *module, const struct image *image);
+
+/* puns.c */
+/** A function whose pun finds no landing is marked as not counted. */
+void module_add_puns(struct module *module, struct remote *remote, struct task_ids task);
 
 /* samples.c */
 /** A place in the code that was added to a process. */

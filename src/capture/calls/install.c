@@ -1,12 +1,11 @@
 /* Puts a plan into effect in one process. */
 #include <errno.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include "capture/calls/image.h"
 
 /* Other threads may take the room first. */
-enum { PLACING_TRIES = 8, LOWEST_ADDRESS = 1 << 20, LARGEST_WRITE = 1 << 18 };
+enum { PLACING_TRIES = 8, LARGEST_WRITE = 1 << 18 };
 
 /*
  * The nearest room below the binary, or else the farthest above it, where its heap can still grow
@@ -39,12 +38,7 @@ static struct error *map_stubs(struct module *module, struct remote *remote, str
 		errno = maps.all.count ? ENOMEM : ESRCH;
 		if (!room)
 			break;
-		int64_t mapped = remote_call(
-		        remote, (struct system_call){
-		                        SYS_mmap,
-		                        {room, size, PROT_READ | PROT_EXEC,
-		                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1}});
-		if (mapped == (int64_t)room) {
+		if (remote_map_code(remote, room, size)) {
 			module->stubs = room;
 			return NULL;
 		}
@@ -80,7 +74,8 @@ static bool write_edits(const struct module *module, const struct remote *remote
 {
 	const struct patch_plan *plan = &module->subject->plan;
 	AUTO(vec_deinit) struct buffer code = {0};
-	for (const struct patch_edit *edit = plan->edits.at; edit <= vec_last(&plan->edits);) {
+	for (const struct patch_edit *edit = plan->edits.at;
+	     edit && edit <= vec_last(&plan->edits);) {
 		uint64_t start = edit->address, size = 0;
 		struct bytes original = patch_bytes_at(&module->subject->code, start);
 		const struct patch_edit *last = last_of_run(plan, edit, original.size);
@@ -100,11 +95,22 @@ static bool write_edits(const struct module *module, const struct remote *remote
 struct error *module_patch(struct module *module, struct remote *remote, struct task_ids task)
 {
 	TRY(map_stubs(module, remote, task));
-	/* Should we die while we write, the thread must not find itself in mid-call. */
-	remote_deinit(remote);
 	if (!write_stubs(module, remote, true) || !write_edits(module, remote))
 		return error_errno("cannot write to its code");
+	module_add_puns(module, remote, task);
 	return NULL;
+}
+
+void module_unmap(const struct module *module, struct remote *remote)
+{
+	uint64_t page = getpagesize();
+	if (module->stubs)
+		remote_call(remote, (struct system_call){
+		                            SYS_munmap,
+		                            {module->stubs, module->subject->plan.stubs.count}});
+	vec_each (landing, &module->landings)
+		remote_call(remote,
+		            (struct system_call){SYS_munmap, {landing->address & -page, page}});
 }
 
 void module_silence(const struct module *module, const struct image *image)

@@ -1,7 +1,4 @@
 /* Keeps an image's list of modules in step with its mappings. */
-#include <errno.h>
-#include <sys/syscall.h>
-
 #include "base/clock.h"
 #include "base/sorted.h"
 #include "capture/calls/counter.h"
@@ -48,6 +45,8 @@ static void forget_gone(struct image *image, const struct maps *maps, struct rem
 	vec_each (module, &image->unloaded)
 		if (now - module->until < SAMPLE_DELAY)
 			image->unloaded.at[kept++] = *module;
+		else
+			module_deinit(module);
 	image->unloaded.count = kept;
 	kept = 0;
 	vec_each (module, &image->modules) {
@@ -55,11 +54,7 @@ static void forget_gone(struct image *image, const struct maps *maps, struct rem
 			image->modules.at[kept++] = *module;
 			continue;
 		}
-		size_t size = module->subject->plan.stubs.count;
-		if (module->stubs)
-			remote_call(remote,
-			            (struct system_call){SYS_munmap, {module->stubs, size}});
-		vec_deinit(&module->slots);
+		module_unmap(module, remote);
 		module->until = now;
 		vec_push(&image->unloaded, *module);
 	}
@@ -124,7 +119,7 @@ static void patch(struct call_counter *counter, struct task *task, struct module
 {
 	struct subject *subject = module->subject;
 	counter_give_up(counter, find_conflict(counter, task, subject));
-	if (counter->letting_go || !subject->plan.edits.count)
+	if (counter->letting_go || !subject->plan.spots.count)
 		return;
 	AUTO(remote_deinit) struct remote remote = image_remote(task->image, task->ids.tid);
 	AUTO(error_destroy) struct error *error = module_patch(module, &remote, task->ids);

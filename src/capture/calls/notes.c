@@ -6,7 +6,6 @@ static const char *const reasons[PATCH_OUTCOME_COUNT] = {
         [PATCH_FOREIGN] = "of a runtime such as Haskell's or Go's",
         [PATCH_UNREADABLE] = "not surely code",
         [PATCH_IMMOVABLE] = "with a first instruction that cannot move",
-        [PATCH_ENTERED_INSIDE] = "also entered at the second byte",
         [PATCH_NO_ROOM] = "with no room for a jump",
 };
 

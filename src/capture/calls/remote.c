@@ -1,7 +1,9 @@
 #include "capture/calls/remote.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
@@ -100,6 +102,13 @@ int64_t remote_call(struct remote *remote, struct system_call call)
 		return state.result;
 	errno = (int)-state.result;
 	return -1;
+}
+
+bool remote_map_code(struct remote *remote, uint64_t address, uint64_t size)
+{
+	enum { FLAGS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE };
+	struct system_call call = {SYS_mmap, {address, size, PROT_READ | PROT_EXEC, FLAGS, -1}};
+	return remote_call(remote, call) == (int64_t)address;
 }
 
 void remote_deinit(struct remote *remote)

@@ -29,6 +29,8 @@ struct remote {
 
 /** Gives the call's result; on failure, -1 with errno set. */
 int64_t remote_call(struct remote *remote, struct system_call call);
+/** Maps room for code just there, if nothing is in the way. */
+bool remote_map_code(struct remote *remote, uint64_t address, uint64_t size);
 bool remote_write(const struct remote *remote, uint64_t address, struct bytes bytes);
 /** Gives the thread back as it was. */
 void remote_deinit(struct remote *remote);

@@ -2,21 +2,26 @@
 #include "base/sorted.h"
 #include "capture/calls/counter.h"
 
+/* The offset in the stubs that `pc` is at, or that the jump at `pc` is on its way to. */
+static uint64_t stub_offset(const struct module *module, uint64_t pc)
+{
+	const struct landing *landing = vec_floor(&module->landings, address, pc);
+	if (landing && landing->address == pc)
+		return landing->stub;
+	if (pc < module->start || pc >= module->end)
+		return pc - module->stubs;
+	const struct patch_edit *edit =
+	        vec_floor(&module->subject->plan.edits, address, pc - module->bias);
+	return edit && edit->island && edit->address == pc - module->bias ? edit->target
+	                                                                  : UINT64_MAX;
+}
+
 struct stub_place stub_place_in(const module_vec *modules, uint64_t pc, uint64_t time)
 {
 	vec_each (module, modules) {
 		const struct patch_plan *plan = &module->subject->plan;
-		uint64_t offset = pc - module->stubs;
-		if (!module->stubs || module->until < time)
-			continue;
-		if (pc >= module->start && pc < module->end) {
-			const struct patch_edit *edit =
-			        vec_floor(&plan->edits, address, pc - module->bias);
-			if (!edit || !edit->island || edit->address != pc - module->bias)
-				break;
-			offset = edit->target;
-		}
-		if (offset < plan->stubs.count)
+		uint64_t offset = stub_offset(module, pc);
+		if (module->stubs && module->until >= time && offset < plan->stubs.count)
 			return (struct stub_place){module, vec_floor(&plan->spots, offset, offset)};
 	}
 	return (struct stub_place){0};

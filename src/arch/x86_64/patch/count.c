@@ -1,54 +1,11 @@
-/*
- * The code that counts. It changes no register, no flag that may be read and nothing in the red
- * zone. It is arc_table_find's test of the latest arc; the rest of the search is a routine.
- */
-#include "arch/x86_64/fields.h"
-#include "arch/x86_64/patch/planner.h"
+/* A stub does arc_table_find's test of the latest arc. The rest of the search is a routine. */
+#include "arch/x86_64/patch/count.h"
+
+#include "arch/x86_64/patch/move.h"
 #include "arch/x86_64/patch/routines.h"
-#include "arch/x86_64/patch/stubs.h"
 #include "base/arc_table.h"
 
-enum { GS = 0x65, OPCODE_JNE = 0x75, OPCODE_PUSH = 0x50, OPCODE_POP = 0x58, MISS_SIZE = 12 };
-
-bool overwrites_flags(struct bytes code)
-{
-	enum { FARTHEST = 24 };
-	struct code_run run = {code};
-	x86_fields x86;
-	for (size_t i = 0; i < FARTHEST && x86_next(true, &run, &x86); i++) {
-		switch (x86.mnemonic) {
-		case ZYDIS_MNEMONIC_ADD:
-		case ZYDIS_MNEMONIC_AND:
-		case ZYDIS_MNEMONIC_CMP:
-		case ZYDIS_MNEMONIC_NEG:
-		case ZYDIS_MNEMONIC_OR:
-		case ZYDIS_MNEMONIC_SUB:
-		case ZYDIS_MNEMONIC_TEST:
-		case ZYDIS_MNEMONIC_XOR:
-			return true;
-		case ZYDIS_MNEMONIC_ENDBR64:
-		case ZYDIS_MNEMONIC_IMUL:
-		case ZYDIS_MNEMONIC_LEA:
-		case ZYDIS_MNEMONIC_MOV:
-		case ZYDIS_MNEMONIC_MOVAPS:
-		case ZYDIS_MNEMONIC_MOVQ:
-		case ZYDIS_MNEMONIC_MOVSD:
-		case ZYDIS_MNEMONIC_MOVSX:
-		case ZYDIS_MNEMONIC_MOVSXD:
-		case ZYDIS_MNEMONIC_MOVZX:
-		case ZYDIS_MNEMONIC_NOP:
-		case ZYDIS_MNEMONIC_PUSH:
-		case ZYDIS_MNEMONIC_PXOR:
-		case ZYDIS_MNEMONIC_SAR:
-		case ZYDIS_MNEMONIC_SHL:
-		case ZYDIS_MNEMONIC_SHR:
-			break;
-		default:
-			return false;
-		}
-	}
-	return false;
-}
+enum { GS = PREFIX_GS, OPCODE_JNE = 0x75, OPCODE_PUSH = 0x50, OPCODE_POP = 0x58, MISS_SIZE = 12 };
 
 /** One count being written. */
 struct count {

@@ -1,7 +1,7 @@
 /* Chooses a window at each entry, and a way to divert each jump that is not a plain call's equal.
  */
+#include "arch/x86_64/patch/move.h"
 #include "arch/x86_64/patch/planner.h"
-#include "arch/x86_64/patch/stubs.h"
 #include "base/sorted.h"
 
 enum { SHORT_REACH = 128 };
@@ -9,7 +9,7 @@ enum { SHORT_REACH = 128 };
 /** A way to get from a place in the code to a stub. */
 struct way {
 	uint8_t size;
-	bool calls, evict;
+	bool calls, evict, punned;
 };
 
 /* The cheapest to run come first. */
@@ -19,6 +19,10 @@ static const struct way ways[] = {
         {SHORT_JUMP_SIZE, .evict = true},
         {JUMP_SIZE, .calls = true},
         {SHORT_JUMP_SIZE, .calls = true, .evict = true},
+        {4, .calls = true, .punned = true},
+        {3, .calls = true, .punned = true},
+        {2, .calls = true, .punned = true},
+        {1, .calls = true, .punned = true},
 };
 
 static uint64_t island_for(struct planner *planner, uint64_t jump_end, bool evict)
@@ -35,11 +39,11 @@ static bool try_window(struct planner *planner, struct window *window, struct wa
 	                         (struct window_rules){way.size, blocking, way.calls});
 	if (!window->end)
 		return false;
-	/* Its bytes must not become its own island. The address stands in until there is one. */
-	window->island = way.size == SHORT_JUMP_SIZE ? window->start : 0;
+	window->size = MIN(way.size, JUMP_SIZE);
+	window->punned = way.punned;
 	size_t index = planner->windows.count;
 	window_take(planner, *window);
-	if (!window->island)
+	if (way.size != SHORT_JUMP_SIZE || way.punned)
 		return true;
 	window->island = island_for(planner, window->start + SHORT_JUMP_SIZE, way.evict);
 	if (window->island)
@@ -110,11 +114,8 @@ static struct jump *first_jump_to(const struct planner *planner, uint64_t addres
 
 static bool runs_straight(const struct planner *planner, uint64_t start, uint64_t end)
 {
-	struct instruction instruction;
-	for (; start < end; start += instruction.size)
-		if (!instruction_at(planner, start, &instruction) ||
-		    instruction.control == CONTROL_CALL ||
-		    !can_move(patch_bytes_at(planner->input, start)))
+	for (struct shape shape; start < end; start += shape.size)
+		if (!(shape = shape_at(planner, start)).movable || shape.control == CONTROL_CALL)
 			return false;
 	return true;
 }
@@ -154,9 +155,9 @@ static bool try_entry(struct planner *planner, uint32_t function, struct way way
 
 static enum patch_outcome why_not(const struct planner *planner, uint64_t entry)
 {
-	if (!can_move(patch_bytes_at(planner->input, entry)))
+	if (!shape_at(planner, entry).movable)
 		return PATCH_IMMOVABLE;
-	return *mark_at(planner, entry + 1) & MARK_PINNED ? PATCH_ENTERED_INSIDE : PATCH_NO_ROOM;
+	return PATCH_NO_ROOM;
 }
 
 /* Without a name, only this gives away a cold part whose function has no frame. */

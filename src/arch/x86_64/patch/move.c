@@ -1,7 +1,4 @@
-/* Copies instructions so that they do in a stub what they did in the binary. */
-#include "arch/x86_64/fields.h"
-#include "arch/x86_64/patch/planner.h"
-#include "arch/x86_64/patch/stubs.h"
+#include "arch/x86_64/patch/move.h"
 
 enum { MODRM_REG_SHIFT = 3, MODRM_REG_MASK = 7 << MODRM_REG_SHIFT, INDIRECT_JUMP = 4 };
 
@@ -12,11 +9,6 @@ void set_outward(struct patch_plan *plan, uint32_t operand, uint32_t end, uint64
 	vec_push(&plan->outward, operand);
 }
 
-static bool is_relative_to_pc(const x86_fields *x86)
-{
-	return x86->raw.modrm.mod == 0 && x86->raw.modrm.rm == X86_BP;
-}
-
 /* The operand of an indirect call or jump, which a stub reads with more on the stack. */
 static bool has_plain_operand(const x86_fields *x86)
 {
@@ -25,26 +17,27 @@ static bool has_plain_operand(const x86_fields *x86)
 	return !far && base != X86_SP && x86->address_width == 64;
 }
 
-bool can_move(struct bytes code)
+bool sees_steps(const x86_fields *x86)
 {
-	x86_fields x86;
-	if (!x86_read(true, code, &x86))
-		return false;
-	switch (x86.mnemonic) {
+	return x86_is(x86, 0x9c) || x86_is(x86, 0x9d); /* pushf, popf */
+}
+
+bool can_move(const x86_fields *x86)
+{
+	switch (x86->mnemonic) {
 	case ZYDIS_MNEMONIC_SYSCALL: /* a thread must not sleep in a stub */
 	case ZYDIS_MNEMONIC_INT:
 	case ZYDIS_MNEMONIC_XBEGIN:
 		return false;
 	case ZYDIS_MNEMONIC_CALL:
-		return x86.raw.imm[0].is_relative || has_plain_operand(&x86);
+		return x86->raw.imm[0].is_relative || has_plain_operand(x86);
 	default:
-		return x86.address_width == 64 || !is_relative_to_pc(&x86);
+		return x86->address_width == 64 || !x86_is_relative(x86);
 	}
 }
 
 bool can_count_jump(struct bytes code)
 {
-	enum { PREFIX_FS = 0x64 };
 	x86_fields x86;
 	return x86_read(true, code, &x86) && has_plain_operand(&x86) && code.at[0] != PREFIX_FS;
 }
@@ -55,7 +48,7 @@ static void copy_from(struct writer *writer, const x86_fields *x86, const uint8_
 {
 	uint32_t start = emit_offset(writer) - skipped;
 	buffer_add(&writer->plan->stubs, code + skipped, x86->length - skipped);
-	if (is_relative_to_pc(x86))
+	if (x86_is_relative(x86))
 		set_outward(writer->plan, start + x86->raw.disp.offset, start + x86->length,
 		            writer->original + x86->length + x86->raw.disp.value);
 }
@@ -78,23 +71,17 @@ void emit_jump_target(struct writer *writer, struct bytes code)
 	copy_with_reg(writer, &x86, code.at, x86.raw.modrm.offset, X86_DX);
 }
 
-static void emit_link(struct writer *writer, uint64_t from, uint64_t target)
-{
-	vec_push(&writer->links, {emit_offset(writer), from, target, writer->stub});
-	EMIT(writer, U32(0));
-}
-
-void emit_jump(struct writer *writer, uint64_t from, uint64_t target)
-{
-	EMIT(writer, OPCODE_JUMP);
-	emit_link(writer, from, target);
-}
-
 static void emit_outward(struct writer *writer, uint64_t address)
 {
 	EMIT(writer, U32(0));
 	set_outward(writer->plan, emit_offset(writer) - sizeof(uint32_t), emit_offset(writer),
 	            address);
+}
+
+void emit_way_back(struct writer *writer, uint64_t target)
+{
+	EMIT(writer, OPCODE_JUMP);
+	emit_outward(writer, target);
 }
 
 /* The return address must be the binary's own: unwinders and the program look at it. */
@@ -110,12 +97,10 @@ static void emit_call(struct writer *writer, const x86_fields *x86, const uint8_
 	EMIT(writer, 0x48, 0x89, 0x44, 0x24, 8, /* mov %rax,8(%rsp) */
 	     0x58);                             /* pop %rax */
 	emit_spot(writer, 8, SPOT_PRISTINE);
-	if (x86->raw.imm[0].is_relative) {
-		EMIT(writer, OPCODE_JUMP);
-		emit_outward(writer, next + x86->raw.imm[0].value.u);
-	} else {
+	if (x86->raw.imm[0].is_relative)
+		emit_way_back(writer, next + x86->raw.imm[0].value.u);
+	else
 		copy_with_reg(writer, x86, code, 0, INDIRECT_JUMP);
-	}
 }
 
 static void emit_branch(struct writer *writer, const x86_fields *x86, const uint8_t *code)
@@ -130,22 +115,23 @@ static void emit_branch(struct writer *writer, const x86_fields *x86, const uint
 	} else {
 		EMIT(writer, 0x0f, 0x80 | (x86->opcode & CONDITION_MASK));
 	}
-	emit_link(writer, writer->original, target);
+	vec_push(&writer->links, {emit_offset(writer), writer->original, target, writer->stub});
+	EMIT(writer, U32(0));
 }
 
-bool emit_moved(struct writer *writer, struct bytes code)
+bool emit_moved(struct writer *writer, struct shape shape, struct bytes code)
 {
 	x86_fields x86;
-	if (!x86_read(true, code, &x86))
-		return false;
-	bool sees_steps = x86_is(&x86, 0x9c) || x86_is(&x86, 0x9d); /* pushf, popf */
-	emit_spot(writer, 0, SPOT_PRISTINE | (sees_steps ? SPOT_NO_STEP : 0));
-	if (x86.mnemonic == ZYDIS_MNEMONIC_CALL)
+	bool plain = shape.plain || !x86_read(true, code, &x86);
+	emit_spot(writer, 0, SPOT_PRISTINE | (!plain && sees_steps(&x86) ? SPOT_NO_STEP : 0));
+	if (plain)
+		buffer_add(&writer->plan->stubs, code.at, shape.size);
+	else if (shape.control == CONTROL_CALL)
 		emit_call(writer, &x86, code.at);
-	else if (x86.raw.imm[0].is_relative)
+	else if (shape.operand == OPERAND_TARGET)
 		emit_branch(writer, &x86, code.at);
 	else
 		copy_from(writer, &x86, code.at, 0);
-	return x86.mnemonic != ZYDIS_MNEMONIC_CALL && x86.mnemonic != ZYDIS_MNEMONIC_JMP &&
-	       x86.mnemonic != ZYDIS_MNEMONIC_RET;
+	return shape.control == CONTROL_NEXT || shape.control == CONTROL_BRANCH ||
+	       shape.control == CONTROL_TRAP;
 }

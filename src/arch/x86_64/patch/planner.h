@@ -5,11 +5,8 @@
  */
 #pragma once
 
-#include "arch/patch.h"
-#include "arch/x86_64/decode.h"
-
-enum { SHORT_JUMP_SIZE = 2, JUMP_SIZE = 5 };
-enum { OPCODE_CALL = 0xe8, OPCODE_JUMP = 0xe9, OPCODE_SHORT_JUMP = 0xeb };
+#include "arch/x86_64/patch/shapes.h"
+#include "arch/x86_64/patch/writer.h"
 
 /** What is known of one byte of code. */
 enum mark {
@@ -38,15 +35,18 @@ typedef VEC(struct jump) jump_vec;
 
 struct window {
 	uint64_t start, end;
-	uint64_t island;   /* where a short jump leads, if there is no room for a long one */
+	uint64_t island;   /* where a short jump leads */
 	uint64_t loop_end; /* the stub goes on to here, so that a loop can stay within it */
 	uint32_t function; /* NO_ID unless the window is at its entry */
+	uint8_t size;      /* of what is written over it */
+	bool punned;
 };
 
 struct planner {
 	struct patch_input *input;
 	uint64_t low, high;
 	uint8_t *marks; /* for each address from `low` to `high` */
+	shape_trie *shapes;
 	jump_vec jumps; /* in order of target */
 	VEC(struct window) windows;
 	bool uses_gs;
@@ -58,21 +58,18 @@ static inline uint8_t *mark_at(const struct planner *planner, uint64_t address)
 	return &planner->marks[MIN(address - planner->low, planner->high - planner->low)];
 }
 
-static inline bool instruction_at(const struct planner *planner, uint64_t address,
-                                  struct instruction *ret)
+static inline struct shape shape_at(const struct planner *planner, uint64_t address)
 {
-	return x86_64_instructions.decode(patch_bytes_at(planner->input, address), address, ret);
+	return shape_of(planner->shapes, patch_bytes_at(planner->input, address));
 }
 
 void survey_code(struct planner *planner);
 /** Marks where pointers and jump tables may lead. The tables are at `references`. */
 void survey_pointers(struct planner *planner, u64_vec *references);
-/** Says where an indirect jump, which ends `run`, may lead. */
-enum dispatch {
-	DISPATCH_INSIDE,
-	DISPATCH_ANYWHERE,
-	DISPATCH_LOOP
-} survey_dispatch(const struct planner *planner, struct code_run run, uint64_t entry);
+
+enum dispatch { DISPATCH_INSIDE, DISPATCH_ANYWHERE, DISPATCH_LOOP };
+/** Where the indirect jump that ends `run` may lead, in the function that starts at `entry`. */
+enum dispatch survey_dispatch(const struct planner *planner, struct code_run run, uint64_t entry);
 
 /** Limits on a window. */
 struct window_rules {

@@ -1,6 +1,6 @@
 /* Writes a stub for each window and each tail call, and the edits that lead to them. */
-#include "arch/x86_64/patch/stubs.h"
-
+#include "arch/x86_64/patch/count.h"
+#include "arch/x86_64/patch/move.h"
 #include "arch/x86_64/patch/planner.h"
 #include "arch/x86_64/patch/routines.h"
 #include "base/sorted.h"
@@ -28,8 +28,13 @@ static bool must_keep_flags(const struct planner *planner, uint32_t index)
 {
 	const struct patch_function *function = &planner->input->functions.at[index];
 	/* On the way through a PLT, the loader may change them too. */
-	return !function->slot &&
-	       !overwrites_flags(patch_bytes_at(planner->input, function->entry));
+	if (function->slot)
+		return false;
+	enum { FARTHEST = 96 };
+	struct shape shape = {.flag_use = FLAGS_NOT_READ};
+	for (size_t at = 0; at < FARTHEST && shape.flag_use == FLAGS_NOT_READ; at += shape.size)
+		shape = shape_at(planner, function->entry + at);
+	return shape.flag_use != FLAGS_ALL_SET;
 }
 
 static void add_edits(struct patch_plan *plan, struct patch_edit edit, uint64_t island)
@@ -54,12 +59,11 @@ static void copy_window(struct stubs *stubs, const struct window *window)
 	struct writer *writer = &stubs->writer;
 	uint64_t at = window->start, end = MAX(window->end, window->loop_end);
 	bool flows = true;
-	for (struct instruction instruction;
-	     (at < end || (flows && end > window->end && is_inside_window(planner, at))) &&
-	     instruction_at(planner, at, &instruction);
-	     at += instruction.size) {
+	while (at < end || (flows && end > window->end && is_inside_window(planner, at))) {
 		struct bytes code = patch_bytes_at(planner->input, at);
-		const struct jump *jump = instruction.indirect ? jump_at(planner, at) : NULL;
+		struct shape shape = shape_of(planner->shapes, code);
+		bool indirect = shape.control == CONTROL_JUMP && !shape.operand;
+		const struct jump *jump = indirect ? jump_at(planner, at) : NULL;
 		writer->original = at;
 		writer->flags |= SPOT_LABEL;
 		if (jump && can_count_jump(code)) {
@@ -67,7 +71,8 @@ static void copy_window(struct stubs *stubs, const struct window *window)
 			emit_jump_count(writer, (struct probe){at, jump->function, NO_ID, kind},
 			                code);
 		}
-		flows = emit_moved(writer, code);
+		flows = emit_moved(writer, shape, code);
+		at += MAX(shape.size, 1);
 	}
 	if (!flows)
 		return;
@@ -75,7 +80,7 @@ static void copy_window(struct stubs *stubs, const struct window *window)
 	if (!(*mark_at(planner, at) & MARK_ENTRY))
 		writer->original = at;
 	emit_spot(writer, 0, SPOT_PRISTINE);
-	emit_jump(writer, 0, at);
+	emit_way_back(writer, at);
 }
 
 static void write_window(struct stubs *stubs, const struct window *window)
@@ -97,6 +102,11 @@ static void write_window(struct stubs *stubs, const struct window *window)
 		}
 	}
 	copy_window(stubs, window);
+	if (window->punned) {
+		vec_push(&writer->plan->puns,
+		         {window->start, start, window->function, window->size});
+		return;
+	}
 	uint8_t opcode = window->island ? OPCODE_SHORT_JUMP : OPCODE_JUMP;
 	add_edits(writer->plan, (struct patch_edit){window->start, start, opcode, 4},
 	          window->island);
@@ -137,8 +147,8 @@ static uint32_t destination(struct stubs *stubs, const struct jump *jump)
 
 static void resolve(struct stubs *stubs, struct link link)
 {
-	const struct jump *jump = link.from ? jump_at(stubs->planner, link.from) : NULL;
-	uint32_t offset = link.from ? label_in(stubs, link.stub, link.target) : NO_ID;
+	const struct jump *jump = jump_at(stubs->planner, link.from);
+	uint32_t offset = label_in(stubs, link.stub, link.target);
 	if (offset == NO_ID && jump)
 		offset = destination(stubs, jump);
 	uint32_t end = link.operand + sizeof(uint32_t), distance = offset - end;

@@ -1,4 +1,5 @@
 /* Decodes all of a binary's functions once, to learn where control can enter each byte. */
+#include "arch/x86_64/decode.h"
 #include "arch/x86_64/patch/planner.h"
 #include "base/sorted.h"
 
@@ -20,15 +21,6 @@ struct scan {
 	size_t count;
 	bool suspect, uses_gs, jumps_indirectly, takes_own_address;
 };
-
-static bool uses_gs(const uint8_t *code, size_t size)
-{
-	if (code[0] == 0xf3 && size >= 4) /* rdgsbase, wrgsbase */
-		return code[size - 3] == 0x0f && code[size - 2] == 0xae && size <= 5 &&
-		       (code[size - 1] & 0xe8) == 0xc8;
-	size_t at = code[0] == 0x66 || code[0] == 0x67 || code[0] == 0xf0;
-	return code[at] == 0x65;
-}
 
 static bool is_near_entry(const struct planner *planner, uint64_t address)
 {
@@ -57,12 +49,11 @@ static void note_indirect_jump(struct planner *planner, struct scan *scan, struc
 		vec_push(&planner->jumps, jump);
 }
 
-static void note_reference(struct survey *survey, struct scan *scan,
-                           const struct instruction *instruction)
+static void note_reference(struct survey *survey, struct scan *scan, uint64_t address,
+                           bool relative)
 {
-	uint64_t address = instruction->reference;
 	if (address < survey->planner->low || address >= survey->planner->high) {
-		if (instruction->relative)
+		if (relative)
 			vec_push(&survey->references, address);
 		return;
 	}
@@ -71,49 +62,53 @@ static void note_reference(struct survey *survey, struct scan *scan,
 }
 
 static void note_instruction(struct survey *survey, struct scan *scan, uint64_t address,
-                             const struct instruction *instruction)
+                             struct shape shape)
 {
 	struct planner *planner = survey->planner;
-	struct jump jump = {address, instruction->target, .function = scan->extent->function,
-	                    .size = instruction->size,
-	                    .conditional = instruction->control == CONTROL_BRANCH};
-	if (instruction->reference)
-		note_reference(survey, scan, instruction);
-	if (instruction_jumps(instruction)) {
-		*mark_at(planner, jump.target) |= MARK_TARGET;
-		if (is_near_entry(planner, jump.target))
+	const uint8_t *code = scan->code + (address - scan->extent->start);
+	uint64_t operand = shape.operand ? shape_operand(shape, code, address) : 0;
+	struct jump jump = {address, operand, .function = scan->extent->function,
+	                    .size = shape.size, .conditional = shape.control == CONTROL_BRANCH};
+	if (shape.control == CONTROL_NEXT) {
+		note_reference(survey, scan, operand, shape.operand == OPERAND_RELATIVE);
+	} else if (shape.control == CONTROL_CALL) {
+		*mark_at(planner, operand) |= MARK_PINNED | MARK_CALLED;
+	} else if (shape.operand) {
+		*mark_at(planner, operand) |= MARK_TARGET;
+		if (is_near_entry(planner, operand))
 			vec_push(&planner->jumps, jump);
-	} else if (instruction->control == CONTROL_JUMP) {
+	} else if (shape.control == CONTROL_JUMP) {
 		note_indirect_jump(planner, scan, jump);
-	} else if (instruction->control == CONTROL_CALL && !instruction->indirect) {
-		*mark_at(planner, jump.target) |= MARK_PINNED | MARK_CALLED;
 	}
-	if (!instruction_falls_through(instruction))
-		vec_push(&survey->dead_ends, address + instruction->size);
+	if (!shape_falls_through(shape))
+		vec_push(&survey->dead_ends, address + shape.size);
 }
 
 static void decode_extent(struct survey *survey, struct scan *scan)
 {
 	struct planner *planner = survey->planner;
-	uint64_t address = scan->extent->start;
-	struct bytes code = patch_bytes_at(planner->input, address);
-	code.size = MIN(code.size, scan->extent->end - address);
+	uint64_t start = scan->extent->start;
+	struct bytes code = patch_bytes_at(planner->input, start);
+	size_t size = MIN(code.size, scan->extent->end - start);
+	uint8_t *marks = mark_at(planner, start);
 	scan->code = code.at;
-	while (code.size) {
-		struct instruction instruction;
-		if (!x86_64_instructions.decode(code, address, &instruction)) {
+	for (size_t at = 0; at < size;) {
+		struct shape shape =
+		        shape_of(planner->shapes, (struct bytes){code.at + at, size - at});
+		if (!shape.size) {
 			scan->suspect = true;
-			instruction = (struct instruction){.size = 1};
-		} else {
-			*mark_at(planner, address) |= MARK_START;
-			scan->recent[scan->count++ % RECENT_COUNT] = address;
-			scan->suspect |= instruction.unlikely;
-			scan->uses_gs |= !instruction.padding && uses_gs(code.at, instruction.size);
-			if (instruction.control != CONTROL_NEXT || instruction.reference)
-				note_instruction(survey, scan, address, &instruction);
+			at++;
+			continue;
 		}
-		address += instruction.size;
-		code = (struct bytes){code.at + instruction.size, code.size - instruction.size};
+		marks[at] |= MARK_START;
+		scan->recent[scan->count++ % RECENT_COUNT] = start + at;
+		if (shape.unlikely || shape.uses_gs) {
+			scan->suspect |= shape.unlikely;
+			scan->uses_gs |= shape.uses_gs;
+		}
+		if (shape.control || shape.operand)
+			note_instruction(survey, scan, start + at, shape);
+		at += shape.size;
 	}
 }
 
@@ -148,10 +143,10 @@ static void survey_extent(struct survey *survey, const struct patch_extent *exte
 /* Between functions, zeros and the like may be data, so only what is surely padding is used. */
 static void free_padding(struct planner *planner, uint64_t address)
 {
-	struct instruction instruction;
+	struct shape shape;
 	while (address < planner->high && !(*mark_at(planner, address) & ~MARK_START) &&
-	       instruction_at(planner, address, &instruction) && instruction.padding) {
-		uint64_t end = MIN(address + instruction.size, planner->high);
+	       (shape = shape_at(planner, address)).padding) {
+		uint64_t end = MIN(address + shape.size, planner->high);
 		for (; address < end && !(*mark_at(planner, address) & ~MARK_START); address++)
 			*mark_at(planner, address) = MARK_FREE;
 	}

@@ -1,5 +1,6 @@
 /* Where indirect jumps may lead. To miss a place could break the program, so these err to excess.
  */
+#include "arch/x86_64/decode.h"
 #include "arch/x86_64/patch/planner.h"
 #include "base/sorted.h"
 

@@ -8,7 +8,7 @@
 #include <sys/user.h>
 
 #include "arch/x86_64/patch/routines.h"
-#include "arch/x86_64/patch/stubs.h"
+#include "arch/x86_64/patch/writer.h"
 
 enum { CODE_SEGMENT_64 = 0x33 };
 

@@ -1,6 +1,5 @@
 /* Finds room in the code: windows for jumps, and islands where short jumps can change to long. */
 #include "arch/x86_64/patch/planner.h"
-#include "arch/x86_64/patch/stubs.h"
 
 static bool any_marked(const struct planner *planner, uint64_t start, uint64_t end, uint8_t marks)
 {
@@ -36,40 +35,38 @@ uint64_t window_end(const struct planner *planner, uint64_t start, struct window
 		    (!flows && !(mark & MARK_TARGET)) ||
 		    (at > start && mark & (rules.blocking | MARK_ENTRY)))
 			return 0;
-		struct instruction instruction;
-		if (!instruction_at(planner, at, &instruction) ||
-		    !can_move(patch_bytes_at(planner->input, at)))
+		struct shape shape = shape_at(planner, at);
+		if (!shape.movable)
 			return 0;
-		uint64_t next = at + instruction.size;
+		uint64_t next = at + shape.size;
 		if (any_marked(planner, at + 1, next, MARK_TARGET | MARK_PINNED | MARK_ENTRY) ||
-		    (instruction.control == CONTROL_CALL && (!rules.calls || next < wanted)))
+		    (shape.control == CONTROL_CALL && (!rules.calls || next < wanted)))
 			return 0;
-		flows = instruction_falls_through(&instruction);
+		flows = shape_falls_through(shape);
 		at = next;
 	}
 	return at;
 }
 
-static uint64_t jump_end(struct window window)
-{
-	return window.start + (window.island ? SHORT_JUMP_SIZE : JUMP_SIZE);
-}
-
 void window_take(struct planner *planner, struct window window)
 {
-	set_marks(planner, window.start, MAX(window.end, jump_end(window)), MARK_TAKEN, 0);
+	set_marks(planner, window.start, MAX(window.end, window.start + window.size), MARK_TAKEN,
+	          0);
 	vec_push(&planner->windows, window);
 }
 
 void window_settle(struct planner *planner, struct window window)
 {
-	set_marks(planner, jump_end(window), window.end, MARK_FREE, UINT8_MAX);
+	/* A pun may fail, and then the code must still be there. */
+	if (!window.punned)
+		set_marks(planner, window.start + window.size, window.end, MARK_FREE, UINT8_MAX);
 }
 
 void window_drop(struct planner *planner, size_t index)
 {
 	struct window window = planner->windows.at[index];
-	set_marks(planner, window.start, MAX(window.end, jump_end(window)), 0, MARK_TAKEN);
+	set_marks(planner, window.start, MAX(window.end, window.start + window.size), 0,
+	          MARK_TAKEN);
 	planner->windows.at[index] = planner->windows.at[--planner->windows.count];
 }
 
@@ -94,8 +91,8 @@ static void evict_code(struct planner *planner, uint64_t low, uint64_t high)
 			continue;
 		uint64_t island = MAX(start + JUMP_SIZE, low);
 		struct window_rules rules = {island + JUMP_SIZE - start, MARK_TARGET | MARK_PINNED};
-		struct window window = {start, window_end(planner, start, rules),
-		                        .function = NO_ID};
+		struct window window = {start, window_end(planner, start, rules), .function = NO_ID,
+		                        .size = JUMP_SIZE};
 		if (window.end > start + JUMP_SIZE) {
 			window_take(planner, window);
 			window_settle(planner, window);

@@ -3,13 +3,17 @@
 
 #include "arch/patch.h"
 
+enum { SHORT_JUMP_SIZE = 2, JUMP_SIZE = 5 };
+enum { OPCODE_CALL = 0xe8, OPCODE_JUMP = 0xe9, OPCODE_SHORT_JUMP = 0xeb };
+enum { PREFIX_FS = 0x64, PREFIX_GS = 0x65 };
+
 /** Leaf code may keep data this far below the stack pointer. */
 enum { RED_ZONE = 128 };
 
 /** A moved jump whose operand is filled in once all stubs have their places. */
 struct link {
 	uint32_t operand;
-	uint64_t from; /* the jump's own address; 0 for the way back from a stub */
+	uint64_t from; /* the jump's own address */
 	uint64_t target;
 	uint32_t stub; /* the index of its stub's first spot */
 };
@@ -50,25 +54,3 @@ static inline void emit_operand(struct writer *writer, uint32_t offset)
 	uint32_t distance = offset - (emit_offset(writer) + sizeof(distance));
 	EMIT(writer, U32(distance));
 }
-
-/** Makes the operand at `operand`, in an instruction that ends at `end`, refer to the binary. */
-void set_outward(struct patch_plan *plan, uint32_t operand, uint32_t end, uint64_t address);
-
-/** Whether the instruction that starts `code` works in another place. */
-bool can_move(struct bytes code);
-/** Copies the instruction that starts `code`. Gives whether control can pass its end. */
-bool emit_moved(struct writer *writer, struct bytes code);
-/** A jump to the binary's `target`, or to whatever takes its place. */
-void emit_jump(struct writer *writer, uint64_t from, uint64_t target);
-/** Whether the operand of the indirect jump that starts `code` can be read within a stub. */
-bool can_count_jump(struct bytes code);
-/** Loads %rdx with the target of that jump. */
-void emit_jump_target(struct writer *writer, struct bytes code);
-
-/** Whether the code is sure to set the status flags before it reads or returns them. */
-bool overwrites_flags(struct bytes code);
-/** Starts a stub that counts for `probe`, and gives the offset to jump to. */
-uint32_t emit_count(struct writer *writer, struct probe probe, bool keep_flags);
-/** Counts the indirect jump that starts `code`. */
-void emit_jump_count(struct writer *writer, struct probe probe, struct bytes code);
-void emit_watch(struct writer *writer, enum patch_watch watch);
