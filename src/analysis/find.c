@@ -95,7 +95,7 @@ struct error *find_event(const struct profile *profile, const char *name, uint32
 	}
 	AUTO(vec_deinit) struct buffer all = {0};
 	for (size_t id = 0; id < profile->events.count; id++) {
-		const char *event = profile_text(profile, profile->events.at[id].name);
+		const char *event = profile_event_name(profile, id);
 		if (equal(event, name) || (*ret == NO_ID && event_is(event, name)))
 			*ret = id;
 		if (equal(event, name))

@@ -143,6 +143,17 @@ void groups_deinit(struct groups *groups)
 	arena_deinit(&groups->names);
 }
 
+void groups_join(struct groups *groups, const uint32_t *keys)
+{
+	AUTO(map_deinit) struct map first_with_key = {0};
+	for (size_t id = groups->all.count; id-- > 0;)
+		*map_slot(&first_with_key, keys[id]) = id;
+	id_vec *tables[] = {&groups->of_frame, &groups->of_binary, &groups->of_thread};
+	for (size_t i = 0; i < COUNT_OF(tables); i++)
+		vec_each (group, tables[i])
+			*group = map_get(&first_with_key, keys[*group]);
+}
+
 static uint32_t innermost_at(const struct groups *groups, uint32_t id)
 {
 	const struct profile_location *location = &groups->profile->locations.at[id];

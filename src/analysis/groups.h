@@ -51,6 +51,9 @@ void groups_init(struct groups *groups, const struct profile *profile, struct vi
 void groups_deinit(struct groups *groups);
 DEFINE_DEINIT(groups_deinit, struct groups)
 
+/** Makes the groups that have the same key one group, the first of them. `keys` is by group. */
+void groups_join(struct groups *groups, const uint32_t *keys);
+
 /** Whether samples are grouped by who ran, and not by what code. */
 static inline bool groups_are_tasks(const struct groups *groups)
 {

@@ -42,39 +42,36 @@ static struct error *events_differ(const struct translation *ids)
 	                  "only profiles of the same events can be summed");
 }
 
-static struct error *add_events(struct translation *ids, bool first)
+static void copy_events(struct translation *ids)
 {
-	struct profile *sum = ids->sum;
-	AUTO(free) bool *taken = NEW_ARRAY(bool, ids->part->events.count);
-	if (!first && sum->events.count != ids->part->events.count)
-		return events_differ(ids);
-	vec_each (theirs, &ids->part->events) {
-		struct profile_event row = *theirs;
+	vec_each (event, &ids->part->events) {
+		struct profile_event row = *event;
 		translate(&ids->strings, &row.name);
 		translate(&ids->strings, &row.unit);
 		row.samples = row.total = 0;
-		if (first)
-			vec_push(&sum->events, row);
-		struct profile_event *ours = NULL;
-		for (size_t id = 0; !ours && id < sum->events.count; id++) {
-			struct profile_event *event = &sum->events.at[id];
-			if (!taken[id] && event->name == row.name && event->unit == row.unit &&
-			    event->parts == row.parts && event->exact == row.exact)
-				ours = event;
-		}
-		if (!ours)
-			return events_differ(ids);
-		if (ours->period != row.period)
-			ours->period = UNKNOWN;
-		taken[ours - sum->events.at] = true;
-		vec_push(&ids->events, ours - sum->events.at);
+		vec_push(&ids->sum->events, row);
 	}
-	return NULL;
 }
 
-static uint64_t add_if_known(uint64_t a, uint64_t b)
+static struct error *match_events(struct translation *ids)
 {
-	return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : add_capped(a, b);
+	size_t count = ids->sum->events.count;
+	if (ids->part->events.count != count)
+		return events_differ(ids);
+	AUTO(free) bool *taken = NEW_ARRAY(bool, count);
+	for (size_t theirs = 0; theirs < count; theirs++) {
+		size_t ours = 0;
+		while (ours < count &&
+		       (taken[ours] || !profile_events_alike(ids->sum, ours, ids->part, theirs)))
+			ours++;
+		if (ours == count)
+			return events_differ(ids);
+		if (ids->sum->events.at[ours].period != ids->part->events.at[theirs].period)
+			ids->sum->events.at[ours].period = UNKNOWN;
+		taken[ours] = true;
+		vec_push(&ids->events, ours);
+	}
+	return NULL;
 }
 
 static void add_facts(const struct translation *ids, bool first)
@@ -214,7 +211,9 @@ struct error *merger_add(struct merger *merger, const struct profile *part, cons
 	bool first = merger->parts == 0;
 	vec_each (text, &part->strings.strings)
 		vec_push(&ids.strings, profile_string(merger->sum, *text));
-	TRY(add_events(&ids, first));
+	if (first)
+		copy_events(&ids);
+	TRY(match_events(&ids));
 	if (!first && part->run.callers_from != merger->sum->run.callers_from)
 		return error_hint(error_new("it does not record callers in the same way as the "
 		                            "profiles before it"),

@@ -21,7 +21,7 @@ static uint32_t only_event(const struct profile *profile, const char *name)
 {
 	uint32_t found = NO_ID, count = 0;
 	for (size_t id = 0; id < profile->events.count; id++) {
-		const char *event = profile_text(profile, profile->events.at[id].name);
+		const char *event = profile_event_name(profile, id);
 		if (event_is(event, name)) {
 			found = id;
 			count++;

@@ -99,6 +99,11 @@ void table_init(struct table *table, const struct profile *profile, struct view 
 {
 	*table = (struct table){0};
 	groups_init(&table->groups, profile, view);
+	table_fill(table);
+}
+
+void table_fill(struct table *table)
+{
 	call_tree_init(&table->tree, &table->groups);
 	table->whole = table->tree.nodes.at[TREE_ROOT].total;
 	table->totals_from = source_of_totals(&table->groups);
@@ -111,7 +116,7 @@ void table_init(struct table *table, const struct profile *profile, struct view 
 		const struct tree_node *node = &table->tree.nodes.at[id];
 		cost_add(&table->rows.at[node->group].self, node->self);
 	}
-	if (view.by == BY_FUNCTION)
+	if (table->groups.view.by == BY_FUNCTION)
 		add_calls(table);
 	if (table->totals_from == CALLERS_FROM_STACKS) {
 		add_stack_totals(table);

@@ -41,6 +41,8 @@ struct table {
 
 /** `profile` must outlive the table, and not change. */
 void table_init(struct table *table, const struct profile *profile, struct view view);
+/** The same for a zeroed table whose groups are made already. */
+void table_fill(struct table *table);
 void table_deinit(struct table *table);
 DEFINE_DEINIT(table_deinit, struct table)
 

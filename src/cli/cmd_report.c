@@ -2,9 +2,10 @@
 
 #include "analysis/find.h"
 #include "cli/input.h"
+#include "cli/pager.h"
 #include "render/report.h"
 
-enum { DEFAULT_ROWS = 40, DEFAULT_DEPTH = 200 };
+enum { DEFAULT_DEPTH = 200 };
 #define DEFAULT_MIN_PERCENT 0.5
 
 struct options {
@@ -36,19 +37,16 @@ DEFINE_DEINIT(request_deinit, struct request)
 
 static struct error *parse(const struct options *options, struct request *request)
 {
-	double limit = DEFAULT_ROWS, min = DEFAULT_MIN_PERCENT, depth = DEFAULT_DEPTH;
+	struct report *report = &request->report;
+	double min = DEFAULT_MIN_PERCENT;
 	TRY(cli_choose("--format", options->format, formats, &request->format));
 	TRY(cli_choose("--by", options->by, group_by_names, &request->by));
 	TRY(cli_choose("--sort", options->sort, sorts, &request->sort));
-	TRY(cli_number("--limit", options->limit, 0, UINT32_MAX, &limit));
+	TRY(cli_limit("--limit", options->limit, DEFAULT_ROWS, &report->limit));
+	TRY(cli_limit("--depth", options->depth, DEFAULT_DEPTH, &report->max_depth));
 	TRY(cli_number("--min", options->min, 0, 100, &min));
-	TRY(cli_number("--depth", options->depth, 0, UINT32_MAX, &depth));
-	request->report = (struct report){
-	        .table = &request->table,
-	        .limit = limit >= 1 ? (size_t)limit : SIZE_MAX,
-	        .min_share = min / 100,
-	        .max_depth = depth >= 1 ? (size_t)depth : SIZE_MAX,
-	};
+	report->min_share = min / 100;
+	report->table = &request->table;
 	bool arcs = options->callers.count > 0 || options->callees.count > 0;
 	if (arcs && (options->tree || request->by != BY_FUNCTION))
 		return error_hint(
@@ -140,8 +138,9 @@ static struct error *run(struct invocation *invocation)
 	               &input));
 	TRY(analyse(options, &input, &request));
 	if (request.format == TEXT) {
-		struct terminal terminal = terminal_of(stdout);
-		report_text(&terminal, &request.report);
+		AUTO(pager_deinit) struct pager pager;
+		pager_init(&pager);
+		report_text(&pager.terminal, &request.report);
 		return NULL;
 	}
 	input_warn(input.profile);

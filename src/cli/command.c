@@ -58,6 +58,14 @@ struct error *cli_number(const char *option, const char *value, double lowest, d
 	return NULL;
 }
 
+struct error *cli_limit(const char *option, const char *value, size_t usual, size_t *ret)
+{
+	double limit = usual;
+	TRY(cli_number(option, value, 0, UINT32_MAX, &limit));
+	*ret = limit >= 1 ? (size_t)limit : SIZE_MAX;
+	return NULL;
+}
+
 static void print_help(const struct command *command)
 {
 	printf("Usage: truprof %s %s\n\n%s.\n\nOptions:\n", command->name, command->usage,

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/vec.h"
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, DEFAULT_ROWS = 40 };
 
 #define DEFAULT_PROFILE "profile.tp"
 
@@ -61,6 +61,8 @@ MUST_USE struct error *cli_choose(const char *option, const char *value, const c
 /** Leaves *ret alone if the option was not given. */
 MUST_USE struct error *cli_number(const char *option, const char *value, double lowest,
                                   double highest, double *ret);
+/** A most of something, where 0 stands for no limit. */
+MUST_USE struct error *cli_limit(const char *option, const char *value, size_t usual, size_t *ret);
 
 /** Parses the arguments after the command's name (argv[0]) and runs it. Gives the exit status. */
 int cli_run(const struct command *command, int argc, char **argv);

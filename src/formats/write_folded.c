@@ -19,30 +19,25 @@ static uint64_t weight_of_one(const struct call_tree *tree, const struct profile
 	return weight;
 }
 
-static const char *frame_text(struct interner *frames, const char *name)
+static uint32_t intern_frame(struct interner *frames, const char *name)
 {
 	AUTO(vec_deinit) struct buffer text = {0};
 	text_add_printable(&text, name);
 	vec_each (byte, &text)
 		if (*byte == ';')
 			*byte = ':';
-	return interned(frames, intern(frames, buffer_string(&text)));
+	return intern(frames, buffer_string(&text));
 }
 
 /* Functions with one name are one frame here, so their stacks must share a line. */
 static void join_namesakes(struct groups *groups, struct interner *frames)
 {
-	AUTO(map_deinit) struct map first_with_name = {0};
-	vec_each (group, &groups->all)
-		group->name = frame_text(frames, group->name);
-	id_vec *tables[] = {&groups->of_frame, &groups->of_binary};
-	for (size_t i = 0; i < COUNT_OF(tables); i++) {
-		vec_each (group, tables[i]) {
-			uint32_t *first =
-			        map_slot(&first_with_name, (uintptr_t)groups->all.at[*group].name);
-			*group = *first = *first == NO_ID ? *group : *first;
-		}
+	AUTO(free) uint32_t *keys = NEW_ARRAY(uint32_t, groups->all.count);
+	for (size_t id = 0; id < groups->all.count; id++) {
+		keys[id] = intern_frame(frames, groups->all.at[id].name);
+		groups->all.at[id].name = interned(frames, keys[id]);
 	}
+	groups_join(groups, keys);
 }
 
 static struct error *write_file(const struct profile *profile, const struct write_options *options,

@@ -86,6 +86,16 @@ uint32_t profile_add_event(struct profile *profile, const char *name, const char
 	return profile->events.count - 1;
 }
 
+bool profile_events_alike(const struct profile *a, uint32_t event_of_a, const struct profile *b,
+                          uint32_t event_of_b)
+{
+	const struct profile_event *first = &a->events.at[event_of_a],
+	                           *second = &b->events.at[event_of_b];
+	return equal(a->strings.strings.at[first->name], b->strings.strings.at[second->name]) &&
+	       equal(a->strings.strings.at[first->unit], b->strings.strings.at[second->unit]) &&
+	       first->exact == second->exact && first->parts == second->parts;
+}
+
 double profile_event_unit_ns(const struct profile *profile, uint32_t event)
 {
 	static const char *const units[] = {"nanoseconds", "microseconds", "milliseconds",

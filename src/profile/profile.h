@@ -153,6 +153,15 @@ PRINTF(2, 3) void profile_note(struct profile *profile, const char *format, ...)
 /** A sampled event with no known period. */
 uint32_t profile_add_event(struct profile *profile, const char *name, const char *unit);
 
+/** NO_ID gives NULL. */
+static inline const char *profile_event_name(const struct profile *profile, uint32_t event)
+{
+	return event == NO_ID ? NULL : profile_text(profile, profile->events.at[event].name);
+}
+
+/** Whether two profiles' events measure the same thing. */
+bool profile_events_alike(const struct profile *a, uint32_t event_of_a, const struct profile *b,
+                          uint32_t event_of_b);
 /** How long one of the event's units is in nanoseconds, or 0 if it is not a time. */
 double profile_event_unit_ns(const struct profile *profile, uint32_t event);
 
@@ -208,4 +217,9 @@ static inline uint64_t widen_id(uint32_t id)
 static inline uint64_t add_capped(uint64_t a, uint64_t b)
 {
 	return a + b < a || a + b == UNKNOWN ? UNKNOWN - 1 : a + b;
+}
+
+static inline uint64_t add_if_known(uint64_t a, uint64_t b)
+{
+	return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : add_capped(a, b);
 }

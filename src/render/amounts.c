@@ -64,7 +64,7 @@ struct amount amount_mean(const struct profile *profile, uint32_t event, double 
 
 const char *event_heading(const struct profile *profile, uint32_t event)
 {
-	const char *name = profile_text(profile, profile->events.at[event].name);
+	const char *name = profile_event_name(profile, event);
 	if (equal(name, "samples"))
 		return "Samples";
 	return profile_event_unit_ns(profile, event) ? "Time" : name;

@@ -73,16 +73,21 @@ void calls_cells(struct grid *grid, const struct table *table, uint64_t calls, s
 	                : "");
 }
 
-void group_columns(struct grid *grid, const struct groups *groups)
+const char *group_heading(enum group_by by)
 {
 	static const char *const headings[] = {"Function", "Function", "File",    "Module",
 	                                       "Binary",   "Thread",   "Process", "Run"};
+	return headings[by];
+}
+
+void group_columns(struct grid *grid, const struct groups *groups)
+{
 	enum group_by by = groups->view.by;
 	grid_column(grid, by == BY_LINE ? GRID_TEXT : GRID_NUMBER, SPARE_NEVER,
 	            by == BY_LINE     ? "Line"
 	            : by == BY_THREAD ? "TID"
 	                              : "PID");
-	grid_column(grid, GRID_NAME, SPARE_NEVER, headings[by]);
+	grid_column(grid, GRID_NAME, SPARE_NEVER, group_heading(by));
 	grid_column(grid, GRID_TEXT, SPARE_PLACE, groups_are_tasks(groups) ? "Run" : "Binary");
 }
 
@@ -133,4 +138,12 @@ void group_cells(struct grid *grid, const struct table *table, uint32_t id, cons
 	grid_name(grid, STYLE_PLAIN, lead, group->name, buffer_string(&marks));
 	const char *binary = function ? group_binary(groups, id) : NULL;
 	grid_cell(grid, STYLE_DIM, "%s", binary ? path_name(binary) : "");
+}
+
+void print_more(const struct terminal *terminal, size_t count)
+{
+	AUTO(free)
+	char *line = mem_printf("and %s more (-n 0 shows all)", amount_count(count).text);
+	if (count > 0)
+		terminal_paragraph(terminal, STYLE_DIM, "  ", line);
 }

@@ -27,8 +27,12 @@ const char *total_heading(const struct table *table);
 void calls_columns(struct grid *grid, const struct table *table);
 void calls_cells(struct grid *grid, const struct table *table, uint64_t calls, struct cost total);
 
+const char *group_heading(enum group_by by);
 /** A group's name, and where it belongs. */
 void group_columns(struct grid *grid, const struct groups *groups);
 /** `group` may be NO_ID, for callers that are not known. `lead` and `tail` are as in grid_name. */
 void group_cells(struct grid *grid, const struct table *table, uint32_t group, const char *lead,
                  const char *tail);
+
+/** The line below a list that is `count` rows too long; nothing for 0. */
+void print_more(const struct terminal *terminal, size_t count);

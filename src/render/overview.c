@@ -105,7 +105,7 @@ static void remark_on_time(struct remarks *remarks, const struct profile *profil
 {
 	double sampled = 0;
 	for (size_t id = 0; id < profile->events.count; id++)
-		if (is_cpu_time(profile_text(profile, profile->events.at[id].name)))
+		if (is_cpu_time(profile_event_name(profile, id)))
 			sampled = profile->events.at[id].total;
 	if (time > 0 && time != UNKNOWN)
 		remark(remarks, share_of(time, time + sampled), "%s of %s", amount_time(time).text,
@@ -173,7 +173,7 @@ void overview_print_info(const struct terminal *terminal, const struct profile *
 	overview_circumstances(&text, profile);
 	print_fact(terminal, "Ran:     ", &text);
 	for (size_t id = 0; id < profile->events.count; id++) {
-		buffer_printf(&text, "%s: ", profile_text(profile, profile->events.at[id].name));
+		buffer_printf(&text, "%s: ", profile_event_name(profile, id));
 		overview_total(&text, profile, id);
 		print_fact(terminal, "Event:   ", &text);
 	}

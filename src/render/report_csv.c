@@ -61,8 +61,7 @@ static void table_headings(struct csv *csv, const struct table *table,
 	csv_plain(csv, "calls,samples,margin,cycle");
 	for (size_t id = 0; id < events->self.count; id++) {
 		AUTO(free)
-		char *heading =
-		        mem_printf("self_%s", profile_text(profile, profile->events.at[id].name));
+		char *heading = mem_printf("self_%s", profile_event_name(profile, id));
 		csv_string(csv, heading);
 	}
 	vec_each (ratio, &events->ratios)

@@ -197,12 +197,10 @@ void report_json(FILE *out, const struct report *report)
 {
 	const struct table *table = report->table;
 	const struct profile *profile = table->groups.profile;
-	uint32_t event = table->groups.view.event;
 	struct json json = {.out = out};
 	json_begin_object(&json, NULL);
 	json_info_members(&json, profile);
-	json_string(&json, "event",
-	            event == NO_ID ? NULL : profile_text(profile, profile->events.at[event].name));
+	json_string(&json, "event", profile_event_name(profile, table->groups.view.event));
 	if (table->groups.view.by == BY_FUNCTION)
 		json_functions(&json, report);
 	else

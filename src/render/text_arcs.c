@@ -1,5 +1,4 @@
 #include "analysis/digraph.h"
-#include "render/amounts.h"
 #include "render/cells.h"
 #include "render/text_parts.h"
 
@@ -36,13 +35,10 @@ static void print_function(const struct terminal *terminal, const struct report 
 			         other == function ? " (recursive)" : "");
 	}
 	grid_print(&grid);
-	AUTO(vec_deinit) struct buffer rest = {0};
+	print_more(terminal, count - MIN(count, report->limit));
 	if (count == 0)
-		buffer_printf(&rest, "no %s seen", callers ? "callers" : "callees");
-	if (count > report->limit)
-		buffer_printf(&rest, "and %s more (-n 0 shows all)",
-		              amount_count(count - report->limit).text);
-	terminal_paragraph(terminal, STYLE_DIM, "  ", buffer_string(&rest));
+		terminal_paragraph(terminal, STYLE_DIM, "  ",
+		                   callers ? "no callers seen" : "no callees seen");
 }
 
 static void print_side(const struct terminal *terminal, const struct report *report, bool callers,

@@ -13,7 +13,7 @@ static void side_columns(struct grid *grid, const struct table *table,
 		bool is_part = profile_event_includes(profile, table->groups.view.event, id);
 		if (id != table->groups.view.event)
 			grid_column(grid, GRID_NUMBER, is_part ? SPARE_MARGIN : SPARE_EXTRA,
-			            profile_text(profile, profile->events.at[id].name));
+			            profile_event_name(profile, id));
 	}
 }
 
