@@ -1,13 +1,15 @@
 /* The text of `perf script`: for each sample a heading, then its frames from the innermost. */
 #include "base/lines.h"
+#include "base/map.h"
 #include "formats/format.h"
 #include "formats/imported.h"
 #include "formats/perf/script_line.h"
 
-struct script {
+        struct script {
 	struct profile *profile;
 	struct lines lines;
 	struct interner event_names; /* its ids are the profile's */
+	struct map process_names;    /* by pid, that of the main thread */
 	uint64_t first_time;
 	bool has_stacks, names_binaries;
 
@@ -27,6 +29,7 @@ static void script_deinit(struct script *script)
 {
 	lines_deinit(&script->lines);
 	interner_deinit(&script->event_names);
+	map_deinit(&script->process_names);
 	interner_deinit(&script->frame_lines);
 	vec_deinit(&script->frame_locations);
 	vec_deinit(&script->locations);
@@ -64,6 +67,15 @@ static void end_inlined(struct script *script)
 		vec_push(&script->locations, add_location(script, &(struct script_frame){0}));
 }
 
+/* With `-F +srcline`, the mark follows the source line below the frame. */
+static bool is_marked_inlined_below(const struct script *script)
+{
+	AUTO(lines_deinit) struct lines ahead = lines_over(script->lines.rest);
+	const char *line = lines_next(&ahead);
+	return line && starts_with(line, "  ") && ends_with(line, " (inlined)") &&
+	       !strstr(line, "+0x");
+}
+
 static bool add_frame(struct script *script, char *line)
 {
 	uint32_t id = intern(&script->frame_lines, line);
@@ -80,7 +92,7 @@ static bool add_frame(struct script *script, char *line)
 		return false;
 	if (frame.address != script->inlined_address)
 		end_inlined(script);
-	if (frame.inlined && frame.symbol) {
+	if (frame.symbol && (frame.inlined || (!frame.binary && is_marked_inlined_below(script)))) {
 		vec_push(&script->inlined, profile_string(script->profile, frame.symbol));
 		script->inlined_address = frame.address;
 		return true;
@@ -128,6 +140,8 @@ static void begin_sample(struct script *script, const struct script_heading *hea
 	bool is_other_thread = heading->pid != NO_ID && heading->pid != heading->tid;
 	struct profile_thread thread = {heading->pid, heading->tid, name,
 	                                is_other_thread ? NO_ID : name, NO_ID};
+	if (heading->pid != NO_ID && !is_other_thread)
+		*map_slot(&script->process_names, heading->pid) = name;
 	if (script->first_time == UNKNOWN)
 		script->first_time = heading->time;
 	script->sample = (struct profile_sample){
@@ -187,6 +201,9 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 		end_sample(&script, is_blank(*line) ? profile_cut_stack(profile) : NO_ID);
 	}
 	end_sample(&script, NO_ID);
+	vec_each (thread, &profile->threads)
+		if (thread->process_name == NO_ID)
+			thread->process_name = map_get(&script.process_names, thread->pid);
 	if (!script.has_stacks)
 		profile->run.callers_from = CALLERS_UNKNOWN;
 	return NULL;

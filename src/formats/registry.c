@@ -1,5 +1,6 @@
 #include "formats/registry.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "base/clock.h"
@@ -86,7 +87,10 @@ struct error *format_load(const char *path, const struct read_options *options,
                           struct profile **ret)
 {
 	AUTO(file_contents_deinit) struct file_contents file = {0};
-	TRY(file_contents_read(path, &file));
+	struct error *error = file_contents_read(path, &file);
+	if (error && error->number == EISDIR && starts_with(path_name(path), "perf.data"))
+		return error_hint(error, "run 'perf script -i %s | truprof report -'", path);
+	TRY(error);
 	struct read_options own = *options;
 	own.is_mapped = file.mapped;
 	own.modified_ns = modified_ns(path);
