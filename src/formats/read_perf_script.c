@@ -5,7 +5,7 @@
 #include "formats/imported.h"
 #include "formats/perf/script_line.h"
 
-        struct script {
+struct script {
 	struct profile *profile;
 	struct lines lines;
 	struct interner event_names; /* its ids are the profile's */
