@@ -2,7 +2,7 @@
 
 import subprocess
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, Optional
 
 from .measure import TRUPROF, Command, Row, compare, measure
 
@@ -37,13 +37,13 @@ def tree_of_functions() -> str:
     return "\n".join([*lines, "int main(void) { for (int i = 0; i < 50; i++) f0(); }"])
 
 
-def reports(folder: Path) -> Iterator[Row]:
-    program = build(folder / "tree", tree_of_functions(), "-pg")
+def reports(folder: Path, debug: str, target: Optional[float]) -> Iterator[Row]:
+    program = build(folder / "tree", tree_of_functions(), "-pg", debug)
     subprocess.run([program], cwd=folder, check=True)
     operands = [program, folder / "gmon.out"]
     ours, theirs = compare([TRUPROF, "gprof", *operands], ["gprof", *operands], rounds=3)
-    job = f"gprof listing of {FUNCTIONS:,} functions"
-    yield Row(job, "s", ours.seconds, "gprof", theirs.seconds, 0.1)
+    job = f"gprof listing of {FUNCTIONS:,} functions, {debug}"
+    yield Row(job, "s", ours.seconds, "gprof", theirs.seconds, target)
     yield Row(job, "MiB", ours.peak_mib, "gprof", theirs.peak_mib, None)
 
 
@@ -67,5 +67,6 @@ def runtimes(folder: Path) -> Iterator[Row]:
 
 
 def run(folder: Path) -> Iterator[Row]:
-    yield from reports(folder)
+    yield from reports(folder, "-g0", 0.1)
+    yield from reports(folder, "-g", None)
     yield from runtimes(folder)

@@ -171,6 +171,13 @@ def test_callers_times_are_measured_where_there_are_stacks():
     assert flat(our_gprof("-z", build("pg/graph.c"), "stacks"))["never"] == (0, None)
 
 
+def test_cycles_in_stacks_are_marked_and_keep_measured_times():
+    Path("stacks").write_text("main;ping;pong;ping;leaf 7\nmain;ping 2\nmain;pong 1\n")
+    listing = our_gprof("-b", "stacks")
+    assert re.search(r"100.0 +3.00 +7.00 +<cycle 1 as a whole>", listing)
+    assert entries(listing) == {"main": (0, 10), "ping": (2, 7), "pong": (1, 7), "leaf": (7, 0)}
+
+
 def test_names_stay_text():
     Path("stacks").write_text("main;\x1b[31mred 1\n")
     listing = our_gprof("stacks")

@@ -93,6 +93,16 @@ static struct error *read_options(const struct options *options, struct gprof_op
 	return NULL;
 }
 
+/* Any symspec may name a file or a line. */
+static bool needs_lines(const struct gprof_options *listing)
+{
+	size_t symspecs = listing->deleted_arcs.count;
+	for (size_t i = 0; i < GPROF_TOPICS; i++)
+		symspecs += listing->only[i].count + listing->without[i].count;
+	return symspecs || listing->by_line || listing->listings[GPROF_COUNTS] ||
+	       listing->listings[GPROF_SOURCE];
+}
+
 static void print_record_count(size_t count, const char *kind)
 {
 	printf("\t%zu %s record%s\n", count, kind, count == 1 ? "" : "s");
@@ -144,7 +154,6 @@ static struct error *print_listings(const struct options *options, struct gprof_
 	if (options->static_arcs &&
 	    !(program && program->resolver && instruction_set_for(program->binary->machine)))
 		intern(notes, "-c is ignored: it needs an executable for x86 or aarch64");
-	choose_listings(options, listing);
 	TRY(gprof_input_complete(input, options->show_unused || listing->listings[GPROF_SOURCE],
 	                         options->static_arcs));
 	if (listing->listings[GPROF_GRAPH] && !gprof_has_graph(input->profile)) {
@@ -168,7 +177,8 @@ static struct error *run(struct invocation *invocation)
 	}
 	AUTO(listing_options_deinit) struct gprof_options listing = {0};
 	TRY(read_options(options, &listing));
-	AUTO(gprof_input_deinit) struct gprof_input input = {0};
+	choose_listings(options, &listing);
+	AUTO(gprof_input_deinit) struct gprof_input input = {!needs_lines(&listing)};
 	TRY(gprof_input_load(&input, invocation->operands, options->symbol_list));
 	AUTO(interner_deinit) struct interner notes = {0};
 	if (options->file_info)
@@ -229,7 +239,7 @@ const struct command cmd_gprof = {
         .usage = "[options] [EXECUTABLE] [FILE...]",
         .examples = "  truprof gprof ./program gmon.out\n"
                     "  truprof gprof -b -qparse ./program\n"
-                    "  truprof gprof profile.tp | gprof2dot\n",
+                    "  truprof gprof profile.tp\n",
         .options = option_specs,
         .options_size = sizeof(struct options),
         .run = run,

@@ -42,6 +42,7 @@ static struct error *add_gmon(struct gprof_input *input, struct bytes file)
 		if (error)
 			return error_hint(error, "name the executable before its gmon.out");
 	}
+	input->program->without_lines = input->without_lines;
 	if (!input->summaries.count)
 		input->sum.target = gmon_target_of(input->program);
 	vec_push(&input->summaries, {0});
@@ -111,7 +112,8 @@ static void describe_function(const struct image *program, uint32_t id, struct g
 	const struct image_function *own = &program->functions.at[id];
 	ret->address = own->function->entry;
 	ret->local = own->local;
-	if (!program->resolver)
+	/* The index gives the file of a static function. */
+	if (!program->resolver || (program->without_lines && !own->local))
 		return;
 	struct place place = resolver_find(program->resolver, (struct elf_addr){ret->address});
 	if (place.frame_count) {

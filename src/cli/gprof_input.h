@@ -1,4 +1,4 @@
-/* The executable and the profiles that gprof's operands name. Zero-initialise it. */
+/* The executable and the profiles that gprof's operands name. It starts zeroed. */
 #pragma once
 
 #include "formats/gmon/gmon.h"
@@ -6,6 +6,7 @@
 #include "render/gprof/gprof.h"
 
 struct gprof_input {
+	bool without_lines;    /* set it if no listing needs to know where functions are */
 	struct image *program; /* NULL if none is given and the profile leads to none */
 	string_vec paths;      /* of the profiles */
 	struct profile *profile;

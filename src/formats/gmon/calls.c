@@ -35,8 +35,10 @@ static void decode_range(struct image *program, uint32_t function, struct range 
 		}
 		at += instruction.size;
 		bool is_call = instruction.control == CONTROL_CALL;
-		if (!is_call && instruction.control != CONTROL_JUMP &&
-		    instruction.control != CONTROL_BRANCH)
+		bool stays =
+		        instruction_jumps(&instruction) && instruction.target - range.start < size;
+		if (stays || (!is_call && instruction.control != CONTROL_JUMP &&
+		              instruction.control != CONTROL_BRANCH))
 			continue;
 		uint32_t target = target_of(program, &instruction);
 		if (is_call || target != function)
@@ -150,7 +152,7 @@ struct profile_arc calls_arc(struct image *program, struct profile *profile,
 	struct profile_arc arc = {NO_ID, NO_ID, NO_ID, NO_ID};
 	if (origin.caller != NO_ID)
 		arc.caller = image_function_row(program, profile, origin.caller);
-	if (origin.site != UNKNOWN)
+	if (origin.site != UNKNOWN && !program->without_lines)
 		arc.site = image_location_row(program, profile, origin.site);
 	return arc;
 }

@@ -115,7 +115,7 @@ uint32_t image_binary_row(struct image *program, struct profile *profile)
 static void describe(struct image *program, const struct function *function, uint64_t address,
                      described_vec *frames)
 {
-	if (program->resolver)
+	if (program->resolver && !program->without_lines)
 		describe_address(program->resolver, (struct elf_addr){address}, frames);
 	if (frames->count && frames->at[0].function == function)
 		return;
@@ -147,7 +147,17 @@ uint32_t image_location_row(struct image *program, struct profile *profile, uint
 	uint32_t function = image_find(program, address);
 	if (function != NO_ID)
 		describe(program, program->functions.at[function].function, address, &frames);
-	uint32_t frame = describe_add_frames(profile, binary, frames.at, frames.count);
+	uint32_t frame;
+	if (frames.count == 1) {
+		/* The usual case, which need not look the function's names up again. */
+		const struct source_frame *source = &frames.at[0].source;
+		struct profile_frame row = {image_function_row(program, profile, function),
+		                            profile_string(profile, source->file), source->line,
+		                            NO_ID};
+		frame = profile_frame(profile, row);
+	} else {
+		frame = describe_add_frames(profile, binary, frames.at, frames.count);
+	}
 	return profile_location(profile, (struct profile_location){binary, frame, address});
 }
 

@@ -37,7 +37,8 @@ struct image {
 	uint64_t text_end;  /* the value of `etext`, or 0 */
 	bool sizes_assumed; /* each listed symbol was taken to reach to the next */
 	uint32_t binary_row;
-	bool is_borrowed; /* the binary and the resolver belong to someone else */
+	bool without_lines; /* rows get no source lines, and arcs no sites: for speed */
+	bool is_borrowed;   /* the binary and the resolver belong to someone else */
 	struct arena arena;
 };
 

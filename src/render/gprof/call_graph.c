@@ -1,7 +1,6 @@
-#include <inttypes.h>
-
 #include "analysis/cost.h"
 #include "base/map.h"
+#include "render/gprof/columns.h"
 #include "render/gprof/listings.h"
 
 /** A line above or below an entry's own. */
@@ -71,18 +70,27 @@ static void print_name(const struct page *page, const struct graph_node *node,
 			fprintf(page->out, " <cycle %u>",
 			        page->graph->nodes.at[node->cycle].number);
 	}
-	fprintf(page->out, node->printed ? " [%u]\n" : " (%u)\n", node->index);
+	putc_unlocked(' ', page->out);
+	put_count(page->out, node->printed ? '[' : '(', node->index, 0);
+	put_text(page->out, node->printed ? "]\n" : ")\n", 0);
+}
+
+static void print_times(const struct page *page, double self, double children)
+{
+	put_amount(page->out, self / page->unit, 7);
+	put_amount(page->out, children / page->unit, 7);
 }
 
 static void print_figures(const struct page *page, const struct graph_node *node)
 {
-	fprintf(page->out, " %7.2f %7.2f", node->self / page->unit, node->children / page->unit);
-	if (node->self_calls)
-		fprintf(page->out, " %7" PRIu64 "+%-7" PRIu64 " ", node->calls, node->self_calls);
-	else if (node->calls)
-		fprintf(page->out, " %7" PRIu64 "%9s", node->calls, "");
+	print_times(page, node->self, node->children);
+	if (node->calls || node->self_calls)
+		put_count(page->out, ' ', node->calls, 7);
 	else
-		fprintf(page->out, "%17s", "");
+		put_spaces(page->out, 8);
+	if (node->self_calls)
+		put_count(page->out, '+', node->self_calls, -7);
+	put_spaces(page->out, node->self_calls ? 1 : 9);
 }
 
 static void print_own_line(const struct page *page, const struct graph_node *node)
@@ -101,12 +109,14 @@ static void print_relatives(struct printer *printer, int (*compare)(const void *
 	vec_sort(&printer->relatives, compare);
 	vec_each (relative, &printer->relatives) {
 		const struct graph_arc *arc = &relative->arc;
-		if (relative->nearness)
-			fprintf(page->out, "%28s %7" PRIu64 "%13s", "", arc->calls, "");
-		else
-			fprintf(page->out, "%12s %7.2f %7.2f %7" PRIu64 "/%-7" PRIu64 "     ", "",
-			        arc->self / page->unit, arc->children / page->unit, arc->calls,
-			        graph_whole_of(page->graph, arc->callee)->calls);
+		put_spaces(page->out, relative->nearness ? 28 : 12);
+		if (!relative->nearness)
+			print_times(page, arc->self, arc->children);
+		put_count(page->out, ' ', arc->calls, 7);
+		if (!relative->nearness)
+			put_count(page->out, '/', graph_whole_of(page->graph, arc->callee)->calls,
+			          -7);
+		put_spaces(page->out, relative->nearness ? 13 : 5);
 		print_name(page, relative->node, relative->place);
 	}
 	printer->relatives.count = 0;
@@ -175,9 +185,9 @@ static void print_cycle(const struct printer *printer, uint32_t id)
 	digraph_each_out (edge, &printer->members, id) {
 		const struct graph_node *member =
 		        &page->graph->nodes.at[printer->members.edges.at[edge].to];
-		fprintf(page->out, "%12s", "");
+		put_spaces(page->out, 12);
 		print_figures(page, member);
-		fputs("    ", page->out);
+		put_spaces(page->out, 4);
 		print_name(page, member, member->function.facts);
 	}
 }
@@ -224,8 +234,7 @@ static void number_entries(const struct page *page, node_vec *entries)
 static void index_sites(const struct graph *graph, struct digraph *sites)
 {
 	AUTO(map_deinit) struct map ids = {0};
-	vec_each (arc, &graph->arcs)
-		*map_slot(&ids, pair_key(arc->caller, arc->callee)) = arc - graph->arcs.at;
+	graph_index_arcs(graph, &ids);
 	vec_each (arc, &graph->profile.arcs)
 		vec_push(&sites->edges, {map_get(&ids, pair_key(arc->caller, arc->callee)), 0});
 	digraph_index(sites, graph->arcs.count);

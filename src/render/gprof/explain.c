@@ -54,12 +54,10 @@ void explain_call_graph(const struct page *page)
 	      " is that of an entry which the options leave out.\n"
 	      "\n",
 	      page->out);
-	if (page->graph->estimated)
-		fputs(" Functions that call each other in a circle form a cycle, whose time is "
-		      "shared\n"
-		      " among its callers as if it were one function. Its own entry lists its\n"
-		      " members, and counts the calls into it and, after a +, those within it.\n"
-		      "\n",
-		      page->out);
+	fputs(" Functions that call each other in a circle form a cycle. Its own entry lists\n"
+	      " its members, and counts the calls into it and, after a +, those within it.\n"
+	      " Calls within a cycle show no times.\n"
+	      "\n",
+	      page->out);
 	fputs(source_of_totals(page), page->out);
 }

@@ -1,7 +1,6 @@
-#include <inttypes.h>
-
 #include "analysis/cost.h"
 #include "base/map.h"
+#include "render/gprof/columns.h"
 #include "render/gprof/listings.h"
 
 /** A function, or one of its lines. */
@@ -114,15 +113,17 @@ void print_flat_profile(const struct page *page)
 	vec_each (row, &rows) {
 		const struct graph_node *node = row->node;
 		cumulative += row->self;
-		fprintf(page->out, "%6.2f %9.2f %8.2f",
-		        100 * share_of(row->self, page->graph->total), cumulative / page->unit,
-		        row->self / page->unit);
-		if (row->calls)
-			fprintf(page->out, " %8" PRIu64 " %8.2f %8.2f", row->calls,
-			        for_each_call(page, node, factor * node->self),
-			        for_each_call(page, node, factor * (node->self + node->children)));
-		else
-			fprintf(page->out, "%27s", "");
+		fprintf(page->out, "%6.2f", 100 * share_of(row->self, page->graph->total));
+		put_amount(page->out, cumulative / page->unit, 9);
+		put_amount(page->out, row->self / page->unit, 8);
+		if (row->calls) {
+			double total = node->self + node->children;
+			put_count(page->out, ' ', row->calls, 8);
+			put_amount(page->out, for_each_call(page, node, factor * node->self), 8);
+			put_amount(page->out, for_each_call(page, node, factor * total), 8);
+		} else {
+			put_spaces(page->out, 27);
+		}
 		fprintf(page->out, "  %s\n", page_label(page, node->function.name, row->place));
 	}
 	if (!page->options->brief)

@@ -1,6 +1,7 @@
 #include "render/gprof/graph.h"
 
 #include "analysis/propagate.h"
+#include "base/sorted.h"
 #include "render/gprof/filter.h"
 
 static void add_nodes(struct graph *graph, const struct table *table)
@@ -23,42 +24,41 @@ static void add_nodes(struct graph *graph, const struct table *table)
 	}
 }
 
-struct cycle_start {
-	uint64_t address;
-	uint32_t cycle; /* as the table numbers it */
-};
-
-static int by_address(const void *left, const void *right)
+static void add_cycle(struct graph *graph, uint32_t number)
 {
-	const struct cycle_start *a = left, *b = right;
-	return a->address != b->address ? COMPARE(a->address, b->address)
-	                                : COMPARE(a->cycle, b->cycle);
+	const char *name = arena_printf(&graph->names, "<cycle %u>", number);
+	vec_push(&graph->nodes, {.function = {name, name, {UNKNOWN}},
+	                         .cycle = graph->nodes.count,
+	                         .number = number,
+	                         .is_real = true});
 }
 
-/** Numbers the cycles in order of address, as gprof does. */
-static void add_cycles(struct graph *graph, const struct table *table)
+/** Numbers the cycles in order of address, as gprof does. Tools that read the layout need them. */
+static void add_cycles(struct graph *graph)
 {
-	AUTO(vec_deinit) VEC(struct cycle_start) members = {0};
-	for (size_t id = 0; id < table->rows.count; id++)
-		if (table->rows.at[id].cycle)
-			vec_push(&members, {graph->nodes.at[id].function.facts.address,
-			                    table->rows.at[id].cycle});
-	vec_sort(&members, by_address);
+	AUTO(digraph_deinit) struct digraph calls = {0};
+	vec_each (arc, &graph->arcs)
+		vec_push(&calls.edges, {arc->caller, arc->callee});
+	digraph_index(&calls, graph->nodes.count);
+	AUTO(components_deinit) struct components components;
+	components_init(&components, &calls);
+	const uint32_t *component = components.of_vertex.at;
+	AUTO(vec_deinit) VEC(struct map_entry) members = {0};
+	vec_each (arc, &graph->arcs)
+		if (arc->caller != NO_ID && arc->caller != arc->callee &&
+		    component[arc->caller] == component[arc->callee])
+			vec_push(&members, {graph->nodes.at[arc->callee].function.facts.address,
+			                    arc->callee});
+	vec_sort_by(&members, key);
 	AUTO(map_deinit) struct map wholes = {0};
 	vec_each (member, &members) {
-		uint32_t *whole = map_slot(&wholes, member->cycle);
-		if (*whole != NO_ID)
-			continue;
-		*whole = graph->nodes.count;
-		uint32_t number = wholes.entries.count;
-		const char *name = arena_printf(&graph->names, "<cycle %u>", number);
-		vec_push(&graph->nodes, {.function = {name, name, {UNKNOWN}},
-		                         .cycle = *whole,
-		                         .number = number,
-		                         .is_real = true});
+		uint32_t *whole = map_slot(&wholes, component[member->value]);
+		if (*whole == NO_ID) {
+			*whole = graph->nodes.count;
+			add_cycle(graph, wholes.entries.count);
+		}
+		graph->nodes.at[member->value].cycle = *whole;
 	}
-	for (size_t id = 0; id < table->rows.count; id++)
-		graph->nodes.at[id].cycle = map_get(&wholes, table->rows.at[id].cycle);
 }
 
 static void count_calls(struct graph *graph, const struct graph_arc *arc)
@@ -85,13 +85,15 @@ static void add_arcs(struct graph *graph, const struct table *table)
 		vec_push(&graph->arcs,
 		         {arc->caller, arc->callee, counted ? arc->calls : 0,
 		          .order = map_get(&orders, pair_key(arc->caller, arc->callee))});
-		count_calls(graph, vec_last(&graph->arcs));
 		vec_push(&graph->out.edges, {arc->caller, arc->callee});
 		vec_push(&graph->in.edges,
 		         {arc->caller == NO_ID ? NO_ID : arc->callee, arc->caller});
 	}
+	add_cycles(graph);
 	digraph_index(&graph->out, graph->nodes.count);
 	digraph_index(&graph->in, graph->nodes.count);
+	vec_each (arc, &graph->arcs)
+		count_calls(graph, arc);
 }
 
 /** Estimates anew, such that unwanted functions pass no time on to their callers. */
@@ -107,24 +109,26 @@ static void withhold_time(const struct graph *graph, struct table *table)
 	propagate_totals(table);
 }
 
-static void sum_cycles(struct graph *graph)
+/** A cycle's time is its members' own, and that of the calls that leave it. */
+static void add_up(struct graph *graph)
 {
 	graph->total = 0;
 	vec_each (node, &graph->nodes)
 		if (node->number)
 			node->self = node->children = 0;
 	vec_each (node, &graph->nodes) {
-		if (node->number)
-			continue;
-		graph->total += node->self;
-		if (node->cycle != NO_ID) {
+		graph->total += node->number ? 0 : node->self;
+		if (!node->number && node->cycle != NO_ID)
 			graph->nodes.at[node->cycle].self += node->self;
-			graph->nodes.at[node->cycle].children += node->children;
-		}
 	}
+	vec_each (arc, &graph->arcs)
+		if (arc->caller != NO_ID && graph->nodes.at[arc->caller].cycle != NO_ID &&
+		    !graph_arc_is_inner(graph, arc))
+			graph_whole_of(graph, arc->caller)->children += arc->self + arc->children;
 }
 
-static void time_nodes(struct graph *graph, const struct table *table)
+/** Leaves all of each arc's time in `children`. */
+static void copy_times(struct graph *graph, const struct table *table)
 {
 	for (size_t id = 0; id < table->rows.count; id++) {
 		uint64_t self = table->rows.at[id].self.weight,
@@ -132,33 +136,47 @@ static void time_nodes(struct graph *graph, const struct table *table)
 		graph->nodes.at[id].self = self;
 		graph->nodes.at[id].children = total == UNKNOWN ? 0 : total - MIN(self, total);
 	}
-	sum_cycles(graph);
+	for (size_t id = 0; id < graph->arcs.count; id++) {
+		uint64_t total = table->arcs.at[id].total.weight;
+		graph->arcs.at[id].children = total == UNKNOWN ? 0 : total;
+	}
+	add_up(graph);
 }
 
-/** Stacks tell how much of an arc's time was the callee's own. Otherwise it is in proportion. */
-static void time_arcs(struct graph *graph, const struct table *table)
+static void move_to_self(struct graph_arc *arc, double time)
+{
+	arc->self += time;
+	arc->children = fmax(arc->children - time, 0);
+}
+
+static void split_arcs_by_stacks(struct graph *graph, const struct call_tree *tree)
 {
 	AUTO(map_deinit) struct map ids = {0};
-	bool by_stacks = table->totals_from == CALLERS_FROM_STACKS;
-	for (size_t id = 0; by_stacks && id < graph->arcs.count; id++)
-		*map_slot(&ids, pair_key(graph->arcs.at[id].caller, graph->arcs.at[id].callee)) =
-		        id;
-	for (size_t i = TREE_ROOT + 1; by_stacks && i < table->tree.nodes.count; i++) {
-		const struct tree_node *node = &table->tree.nodes.at[i];
-		uint32_t id = map_get(
-		        &ids, pair_key(table->tree.nodes.at[node->parent].group, node->group));
+	graph_index_arcs(graph, &ids);
+	for (size_t i = TREE_ROOT + 1; i < tree->nodes.count; i++) {
+		const struct tree_node *node = &tree->nodes.at[i];
+		uint32_t id =
+		        map_get(&ids, pair_key(tree->nodes.at[node->parent].group, node->group));
 		if (id != NO_ID)
-			graph->arcs.at[id].self += node->self.weight;
+			move_to_self(&graph->arcs.at[id], node->self.weight);
 	}
-	for (size_t id = 0; id < graph->arcs.count; id++) {
-		struct graph_arc *arc = &graph->arcs.at[id];
-		const struct graph_node *callee = graph_whole_of(graph, arc->callee);
-		uint64_t weight = table->arcs.at[id].total.weight;
-		double total = weight == UNKNOWN ? 0 : weight;
-		if (!by_stacks)
-			arc->self = total * share_of(callee->self, callee->self + callee->children);
-		arc->children = fmax(total - arc->self, 0);
+}
+
+static void split_arcs_in_proportion(struct graph *graph)
+{
+	vec_each (arc, &graph->arcs) {
+		const struct graph_node *callee = graph->estimated
+		                                          ? graph_whole_of(graph, arc->callee)
+		                                          : &graph->nodes.at[arc->callee];
+		move_to_self(arc, arc->children *
+		                          share_of(callee->self, callee->self + callee->children));
 	}
+}
+
+void graph_index_arcs(const struct graph *graph, struct map *ids)
+{
+	vec_each (arc, &graph->arcs)
+		*map_slot(ids, pair_key(arc->caller, arc->callee)) = arc - graph->arcs.at;
 }
 
 void graph_init(struct graph *graph, const struct selection *selection, bool choose_time)
@@ -174,17 +192,17 @@ void graph_init(struct graph *graph, const struct selection *selection, bool cho
 	graph->estimated = table.totals_from == CALLERS_ESTIMATED;
 
 	add_nodes(graph, &table);
-	/* Measured times hold for each function of a cycle, so there is no need to lump them. */
-	if (graph->estimated)
-		add_cycles(graph, &table);
 	add_arcs(graph, &table);
 	if (choose_time && graph->estimated)
 		withhold_time(graph, &table);
-	time_nodes(graph, &table);
-	time_arcs(graph, &table);
+	copy_times(graph, &table);
+	if (table.totals_from == CALLERS_FROM_STACKS)
+		split_arcs_by_stacks(graph, &table.tree);
+	else
+		split_arcs_in_proportion(graph);
 	if (choose_time && graph->estimated) {
 		filter_estimates(graph);
-		sum_cycles(graph);
+		add_up(graph);
 	}
 	filter_entries(graph);
 }

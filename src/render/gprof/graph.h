@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/digraph.h"
+#include "base/map.h"
 #include "render/gprof/selection.h"
 
 /** A function, code in no function, or a cycle as a whole. */
@@ -40,6 +41,9 @@ struct graph {
 void graph_init(struct graph *graph, const struct selection *selection, bool choose_time);
 void graph_deinit(struct graph *graph);
 DEFINE_DEINIT(graph_deinit, struct graph)
+
+/** Maps the pair_key of each caller and callee to their arc. */
+void graph_index_arcs(const struct graph *graph, struct map *ids);
 
 /** Whether the arc is a function's call of itself, or stays within a cycle. */
 static inline bool graph_arc_is_inner(const struct graph *graph, const struct graph_arc *arc)
