@@ -16,6 +16,10 @@
 /** -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/** The struct of `type` whose `field` is at `pointer`. */
+#define CONTAINER_OF(pointer, type, field) \
+	((type *)(void *)((char *)(pointer)-offsetof(type, field)))
+
 /** The 32-bit id that stands for nothing. */
 #define NO_ID UINT32_MAX
 

@@ -40,12 +40,12 @@ void maps_deinit(struct maps *maps)
 	vec_deinit(&maps->all);
 }
 
-bool maps_refresh(struct converter *converter, struct task_ids task)
+enum maps_change maps_refresh(struct converter *converter, struct task_ids task)
 {
 	AUTO(maps_deinit) struct maps maps;
 	maps_read(task, &maps);
 	const address_space *space = &tasks_process(&converter->tasks, task.pid)->space;
-	bool replaced = false;
+	enum maps_change change = MAPS_UNCHANGED;
 	vec_each (mapping, &maps.all) {
 		const struct raw_mapping *raw = &mapping->raw;
 		if (!mapping->executable)
@@ -55,8 +55,10 @@ bool maps_refresh(struct converter *converter, struct task_ids task)
 		uint32_t origin = raw_mapping_origin(raw);
 		if (first && first == last && first->origin == origin)
 			continue;
-		replaced |= (first && first->origin != origin) || (last && last->origin != origin);
+		bool replaces =
+		        (first && first->origin != origin) || (last && last->origin != origin);
+		change = replaces ? MAPS_REPLACED : MAX(change, MAPS_ADDED);
 		converter_map(converter, raw);
 	}
-	return replaced;
+	return change;
 }

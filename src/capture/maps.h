@@ -17,5 +17,7 @@ void maps_read(struct task_ids task, struct maps *ret);
 void maps_deinit(struct maps *maps);
 DEFINE_DEINIT(maps_deinit, struct maps)
 
-/** Gives the converter the mappings that it lacks. True if one took the place of a known one. */
-bool maps_refresh(struct converter *converter, struct task_ids task);
+enum maps_change { MAPS_UNCHANGED, MAPS_ADDED, MAPS_REPLACED };
+
+/** Gives the converter the mappings that it lacks. */
+enum maps_change maps_refresh(struct converter *converter, struct task_ids task);

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "capture/counters.h"
+#include "capture/deep_stacks.h"
 #include "capture/maps.h"
 #include "capture/proc.h"
 
@@ -18,6 +19,7 @@ struct perf_sampler {
 	struct session *session;
 	struct counters counters;
 	struct perf_sample sample;
+	struct deep_stacks *deep; /* or NULL */
 	double *scales; /* by event: makes up for the time that it had no hardware counter */
 	uint64_t scaled_at;
 	uint64_t lost;
@@ -44,7 +46,9 @@ static void take_sample(struct perf_sampler *perf, const struct perf_record *rec
 		maps_refresh(converter, raw->task);
 		end = converter_walk(converter, raw);
 	}
-	converter_add_walked(converter, raw, end);
+	bool may_hold = perf->deep && end == WALK_STACK_CUT && raw->event == session->clock_event;
+	if (!may_hold || !deep_stacks_offer(perf->deep, raw))
+		converter_add_walked(converter, raw, end);
 }
 
 static void take_record(void *context, const struct perf_record *record)
@@ -195,5 +199,7 @@ struct error *perf_sampler_start(struct session *session)
 			vec_push(&session->waits, {perf->counters.all.at[*owner].fd, POLLIN});
 	session->kernel_hidden = perf->counters.kernel_hidden;
 	vec_push(&session->samplers, TAKE(sampler));
+	if (session->tracer)
+		perf->deep = deep_stacks_start(session, perf->counters.stack_copy);
 	return NULL;
 }

@@ -15,9 +15,11 @@
 #define SAVE_INTERVAL (500 * NS_PER_MS)
 #define NAMING_INTERVAL (50 * NS_PER_MS)
 
+/* The front's channel and signals, before those of the samplers. */
+enum { OWN_WAITS = 2 };
+
 struct recorder {
 	struct session session;
-	struct front *front;
 	struct launch launch;
 	struct object_source *objects;
 	struct profile_writer *writer;
@@ -30,6 +32,7 @@ struct recorder {
 
 static void stop_samplers(struct session *session)
 {
+	session->waits.count = MIN(session->waits.count, OWN_WAITS);
 	while (session->samplers.count) {
 		struct sampler *sampler = session->samplers.at[--session->samplers.count];
 		sampler->destroy(sampler);
@@ -50,10 +53,19 @@ static void recorder_deinit(struct recorder *recorder)
 }
 DEFINE_DEINIT(recorder_deinit, struct recorder)
 
+static void announce_thread(void *context, struct task_ids task)
+{
+	const struct session *session = context;
+	vec_each (sampler, &session->samplers)
+		if ((*sampler)->take_thread)
+			(*sampler)->take_thread(*sampler, task);
+}
+
 static void take_signals(struct recorder *recorder)
 {
 	pid_t pid = recorder->launch.pid;
-	for (struct received_signal got; (got = front_next_signal(recorder->front)).number;) {
+	for (struct received_signal got;
+	     (got = front_next_signal(recorder->session.front)).number;) {
 		if (!pid)
 			recorder->told_to_stop = true;
 		else if (!recorder->target_ended &&
@@ -68,6 +80,10 @@ static void take_child_reports(struct recorder *recorder)
 	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
 		if (recorder->session.calls)
 			calls_take_report(recorder->session.calls, pid, status);
+		vec_each (sampler, &recorder->session.samplers)
+			if ((*sampler)->take_report &&
+			    (*sampler)->take_report(*sampler, pid, status))
+				break;
 		if (pid != recorder->launch.pid || WIFSTOPPED(status))
 			continue;
 		recorder->target_ended = true;
@@ -138,10 +154,9 @@ static void sample(struct recorder *recorder)
 			next = MIN(next, wanted);
 		}
 		uint64_t wanted = keep_house(recorder, now);
-		if (recorder->target_ended || recorder->write_error)
-			break;
 		wait_until(recorder, MIN(next, wanted));
-		if (recorder->target_ended || recorder->told_to_stop || recorder->front->gone)
+		if (recorder->target_ended || recorder->told_to_stop || recorder->write_error ||
+		    session->front->gone)
 			break;
 	}
 }
@@ -160,10 +175,10 @@ static void finish(struct recorder *recorder)
 	converter_settle(session->converter, false);
 	stop_samplers(session);
 	if (session->calls)
-		calls_finish(session->calls, !recorder->target_ended && !recorder->front->gone);
+		calls_finish(session->calls, !recorder->target_ended && !session->front->gone);
 	converter_settle(session->converter, true);
 	profile->run.duration_ns = duration;
-	profile->run.unfinished = recorder->front->gone && !recorder->target_ended;
+	profile->run.unfinished = recorder->session.front->gone && !recorder->target_ended;
 	if (!recorder->write_error)
 		recorder->write_error = profile_writer_flush(recorder->writer);
 }
@@ -187,12 +202,12 @@ static struct error *start(struct recorder *recorder, struct output *output)
 	struct session *session = &recorder->session;
 	const struct record_settings *settings = session->settings;
 	if (settings->command)
-		TRY(launch_prepare(&recorder->launch, settings->command, recorder->front,
+		TRY(launch_prepare(&recorder->launch, settings->command, recorder->session.front,
 		                   output->stream == stdout));
 	session->pid = settings->command ? recorder->launch.pid : settings->pid;
 	claim_resources();
-	vec_push(&session->waits, {recorder->front->channel, POLLIN});
-	vec_push(&session->waits, {recorder->front->signals, POLLIN});
+	vec_push(&session->waits, {recorder->session.front->channel, POLLIN});
+	vec_push(&session->waits, {recorder->session.front->signals, POLLIN});
 	TRY(setup_profile(session));
 	session->converter->start_time = clock_now();
 	if (settings->calls.wanted)
@@ -216,21 +231,20 @@ struct error *record(const struct record_settings *settings, struct front *front
 {
 	AUTO(recorder_deinit)
 	struct recorder recorder = {
-	        .session = {.settings = settings, .profile = profile},
-	        .front = front,
+	        .session = {.settings = settings, .profile = profile, .front = front},
 	        .objects = live_objects_create(settings->debuginfod),
 	        .writer = profile_writer_create(profile, output),
 	};
 	recorder.session.converter = converter_create(profile, recorder.objects);
 	recorder.session.converter->writer = recorder.writer;
+	recorder.session.converter->tasks.on_thread = announce_thread;
+	recorder.session.converter->tasks.context = &recorder.session;
 	struct error *error = start(&recorder, output);
 	*status = recorder.status;
 	TRY(error);
 
-	size_t own_waits = 2;
 	sample(&recorder);
 	finish(&recorder);
-	recorder.session.waits.count = own_waits;
 	while (recorder.launch.pid && !recorder.target_ended && !front->gone)
 		wait_until(&recorder, clock_now() + NAMING_INTERVAL);
 	*status = recorder.write_error ? 0 : recorder.status;

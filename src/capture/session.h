@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include "capture/events.h"
+#include "capture/front.h"
 #include "process/converter.h"
 
 enum sampler_choice { SAMPLER_AUTO, SAMPLER_PERF, SAMPLER_PTRACE };
@@ -36,6 +37,10 @@ struct sampler {
 	/** Adds what it still holds to the profile. May be NULL. */
 	void (*finish)(struct sampler *sampler);
 	void (*destroy)(struct sampler *sampler);
+	/** Is told of each new thread. May be NULL. */
+	void (*take_thread)(struct sampler *sampler, struct task_ids task);
+	/** Is offered what waitpid gives, and says whether it dealt with a stop. May be NULL. */
+	bool (*take_report)(struct sampler *sampler, pid_t tid, int status);
 };
 
 struct session {
@@ -48,7 +53,9 @@ struct session {
 	uint32_t off_cpu_event;
 
 	struct call_counter *calls; /* or NULL */
+	struct front *front;
 	VEC(struct sampler *) samplers;
+	struct tracer *tracer;    /* NULL if threads are not to be stopped */
 	VEC(struct pollfd) waits; /* the recorder wakes when one of these is ready */
 
 	/* What samplers have found out about the run's CPU time. */

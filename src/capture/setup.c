@@ -3,8 +3,11 @@
 #include <sys/utsname.h>
 
 #include "base/clock.h"
+#include "capture/family.h"
 #include "capture/perf_sampler.h"
-#include "capture/proc.h"
+#include "capture/poller.h"
+#include "capture/seize.h"
+#include "capture/tracer.h"
 
 static struct error *add_running_command(struct profile *profile, pid_t pid)
 {
@@ -69,7 +72,43 @@ struct error *setup_profile(struct session *session)
 	return NULL;
 }
 
+static struct error *start_stop_and_read(struct session *session)
+{
+	TRY(seize_check(session->pid));
+	family_start(session);
+	return poller_start(session, true);
+}
+
+static struct error *both_refused(const struct error *perf, const struct error *ptrace)
+{
+	struct error *error =
+	        error_new("no sampler is allowed here: %s; %s", perf->message, ptrace->message);
+	const char *hint = ptrace->hint ? ptrace->hint : perf->hint;
+	if (perf->hint && ptrace->hint)
+		return error_hint(error, "for perf_event: %s; for ptrace: %s", perf->hint,
+		                  ptrace->hint);
+	return hint ? error_hint(error, "%s", hint) : error;
+}
+
 struct error *setup_samplers(struct session *session)
 {
-	return perf_sampler_start(session);
+	const struct record_settings *settings = session->settings;
+	AUTO(error_destroy)
+	struct error *no_ptrace = settings->sampler == SAMPLER_PERF ? NULL : tracer_start(session);
+	if (settings->sampler == SAMPLER_PTRACE)
+		return no_ptrace ? TAKE(no_ptrace) : start_stop_and_read(session);
+
+	AUTO(error_destroy) struct error *no_perf = perf_sampler_start(session);
+	if (!no_perf)
+		return settings->wall ? poller_start(session, false) : NULL;
+	if (settings->sampler == SAMPLER_PERF || settings->events.count > 1 ||
+	    session->clock_event == NO_ID)
+		return TAKE(no_perf);
+	if (!no_ptrace)
+		no_ptrace = start_stop_and_read(session);
+	if (no_ptrace)
+		return both_refused(no_perf, no_ptrace);
+	profile_note(session->profile, "sampled through ptrace, without the kernel's functions: %s",
+	             no_perf->message);
+	return NULL;
 }

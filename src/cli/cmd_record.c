@@ -5,6 +5,7 @@
 #include "capture/launch.h"
 #include "capture/recorder.h"
 #include "cli/command.h"
+#include "render/summary.h"
 
 /* A prime, so that samples do not keep step with the program's own timers. */
 enum { DEFAULT_FREQUENCY = 997, HIGHEST_FREQUENCY = 100000 };
@@ -107,6 +108,7 @@ static struct error *record_with(const struct record_settings *settings, const c
 	AUTO(profile_destroy) struct profile *profile = profile_create("truprof", false);
 	TRY(record(settings, &front, &output, profile, status));
 	if (!settings->quiet && !front.gone) {
+		render_summary(stderr, profile);
 		cli_message("saved to %s; see more with 'truprof report' or 'truprof view'",
 		            output.path);
 	}

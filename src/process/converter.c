@@ -199,10 +199,11 @@ void converter_add_row(struct converter *converter, const struct profile_sample 
 		profile_writer_add_sample(converter->writer, row);
 }
 
-void converter_add(struct converter *converter, const struct raw_sample *sample, uint32_t stack)
+struct profile_sample converter_row(struct converter *converter, const struct raw_sample *sample,
+                                    uint32_t stack)
 {
 	struct thread *thread = tasks_thread(&converter->tasks, sample->task);
-	struct profile_sample row = {
+	return (struct profile_sample){
 	        .time = sample->time == UNKNOWN
 	                        ? UNKNOWN
 	                        : sample->time - MIN(sample->time, converter->start_time),
@@ -212,8 +213,19 @@ void converter_add(struct converter *converter, const struct raw_sample *sample,
 	        .thread = thread_row(converter, thread),
 	        .stack = stack,
 	};
-	if (!jit_hold_sample(thread->process, &row))
+}
+
+void converter_put(struct converter *converter, struct profile_sample row)
+{
+	uint32_t pid = converter->profile->threads.at[row.thread].pid;
+	struct process *process = tasks_find_process(&converter->tasks, pid);
+	if (!process || !jit_hold_sample(process, &row))
 		converter_add_row(converter, &row);
+}
+
+void converter_add(struct converter *converter, const struct raw_sample *sample, uint32_t stack)
+{
+	converter_put(converter, converter_row(converter, sample, stack));
 }
 
 void converter_add_walked(struct converter *converter, const struct raw_sample *sample,

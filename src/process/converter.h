@@ -65,9 +65,13 @@ void converter_map(struct converter *converter, const struct raw_mapping *raw);
 enum walk_end converter_walk(struct converter *converter, const struct raw_sample *sample);
 /** The id of the stack that converter_walk has just followed. */
 uint32_t converter_stack(struct converter *converter, struct task_ids task, enum walk_end end);
-/** Adds a sample; of `sample`, only the task, event, time and weight are used. */
+/** Of `sample`, only the task, event, time and weight are used. */
+struct profile_sample converter_row(struct converter *converter, const struct raw_sample *sample,
+                                    uint32_t stack);
+void converter_put(struct converter *converter, struct profile_sample row);
+/** The two above in one. */
 void converter_add(struct converter *converter, const struct raw_sample *sample, uint32_t stack);
-/** Both of the above. */
+/** Adds a sample with the stack that converter_walk has just followed. */
 void converter_add_walked(struct converter *converter, const struct raw_sample *sample,
                           enum walk_end end);
 /** Follows a sample's stack and adds it. */

@@ -56,8 +56,22 @@ struct thread *tasks_thread(struct tasks *tasks, struct task_ids ids)
 		thread->process = tasks_process(tasks, ids.pid);
 		thread->process->thread_count++;
 		set_name(thread->name, thread->process->name);
+		if (tasks->on_thread)
+			tasks->on_thread(tasks->context, ids);
 	}
 	return *slot;
+}
+
+struct process *tasks_find_process(const struct tasks *tasks, uint32_t pid)
+{
+	uint32_t id = map_get(&tasks->process_ids, pid);
+	return id == NO_ID ? NULL : tasks->processes.at[id];
+}
+
+struct thread *tasks_find_thread(const struct tasks *tasks, uint32_t tid)
+{
+	uint32_t id = map_get(&tasks->thread_ids, tid);
+	return id == NO_ID ? NULL : tasks->threads.at[id];
 }
 
 void tasks_deinit(struct tasks *tasks)

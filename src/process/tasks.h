@@ -35,6 +35,9 @@ struct tasks {
 	VEC(struct thread *) threads; /* NULL where one has ended */
 	VEC(struct process *) processes;
 	uint32_t images;
+	/** If not NULL, it is told of each thread that is added. It must not change the tasks. */
+	void (*on_thread)(void *context, struct task_ids ids);
+	void *context;
 };
 
 void tasks_deinit(struct tasks *tasks);
@@ -42,6 +45,10 @@ void tasks_deinit(struct tasks *tasks);
 /** These two add the task if it is not known. */
 struct process *tasks_process(struct tasks *tasks, uint32_t pid);
 struct thread *tasks_thread(struct tasks *tasks, struct task_ids ids);
+
+/** These two give NULL if it is not known, or has ended. */
+struct process *tasks_find_process(const struct tasks *tasks, uint32_t pid);
+struct thread *tasks_find_thread(const struct tasks *tasks, uint32_t tid);
 
 void tasks_fork(struct tasks *tasks, struct task_ids child, struct task_ids parent);
 void tasks_rename(struct tasks *tasks, struct task_ids ids, const char *name);

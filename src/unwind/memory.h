@@ -11,6 +11,7 @@ struct thread_memory {
 	bool (*move_window)(struct thread_memory *memory, uint64_t address, size_t size);
 	/** Set when a read fails. */
 	bool missed;
+	uint64_t missed_address;
 };
 
 /** An integer of at most 8 bytes. */
@@ -21,6 +22,7 @@ static inline bool thread_memory_read(struct thread_memory *memory, uint64_t add
 	if (offset >= memory->window.size || size > memory->window.size - offset) {
 		if (!memory->move_window || !memory->move_window(memory, address, size)) {
 			memory->missed = true;
+			memory->missed_address = address;
 			return false;
 		}
 		offset = address - memory->window_address;

@@ -1,0 +1,170 @@
+#include "capture/poller.h"
+
+#include "base/clock.h"
+#include "capture/running.h"
+#include "capture/sleeping.h"
+
+/* A thread that has long been idle gets fewer looks. The weights make up for that. */
+enum { IDLE_PER_SKIP = 32, MOST_SKIPPED = 16, LOOKING_SHARE = 3 };
+
+struct poller {
+	struct sampler sampler;
+	struct stop_client client;
+	struct session *session;
+	bool running, sleeping;
+	struct map watch_ids; /* by thread id; NO_ID for one that has ended */
+	VEC(struct watch *) watches;
+	uint64_t next_round;
+	uint32_t rounds;
+};
+
+bool watch_read_progress(const struct watch *watch, struct progress *ret)
+{
+	char text[96], *rest = text;
+	if (!proc_reread(watch->progress_fd, text, sizeof(text)))
+		return false;
+	ret->cpu_ns = strtoull(rest, &rest, 10);
+	strtoull(rest, &rest, 10);
+	ret->turns = strtoull(rest, &rest, 10);
+	return true;
+}
+
+static void take_thread(struct sampler *sampler, struct task_ids task)
+{
+	struct poller *poller = (struct poller *)sampler;
+	uint32_t *id = map_slot(&poller->watch_ids, task.tid);
+	if (*id != NO_ID)
+		return;
+	*id = poller->watches.count;
+	struct watch *watch = NEW(struct watch);
+	vec_push(&poller->watches, watch);
+	watch->task = task;
+	watch->status_fd = proc_open(task, "stat");
+	watch->progress_fd = proc_open(task, "schedstat");
+	watch->sleeping.row.stack = NO_ID;
+	watch->looked_at = clock_now();
+	/* What a thread did before the recording began is not ours to charge. */
+	if (!poller->rounds && watch_read_progress(watch, &watch->progress))
+		watch->running.charged_ns = watch->progress.cpu_ns;
+	watch->active_at =
+	        poller->rounds || poller->session->settings->command ? watch->looked_at : 0;
+}
+
+static void drop_watch(struct poller *poller, size_t index)
+{
+	AUTO(free) struct watch *watch = poller->watches.at[index];
+	poller->watches.at[index] = *vec_last(&poller->watches);
+	*map_slot(&poller->watch_ids, poller->watches.at[index]->task.tid) = index;
+	*map_slot(&poller->watch_ids, watch->task.tid) = NO_ID;
+	poller->watches.count--;
+	close(watch->status_fd);
+	close(watch->progress_fd);
+	vec_deinit(&watch->sleeping.known);
+}
+
+/* False if the thread has ended. */
+static bool look(struct poller *poller, struct watch *watch)
+{
+	struct session *session = poller->session;
+	struct progress before = watch->progress;
+	uint64_t image = watch->status.image, now = clock_now();
+	if (!proc_status_from(watch->status_fd, &watch->status) ||
+	    strchr("ZX", watch->status.state) || !watch_read_progress(watch, &watch->progress))
+		return false;
+	if (poller->running) {
+		bool new_program = image && image != watch->status.image;
+		(new_program ? tasks_exec : tasks_rename)(&session->converter->tasks, watch->task,
+		                                          watch->status.name);
+	}
+	bool is_running = watch->status.state == 'R';
+	if (is_running || !progress_equal(before, watch->progress))
+		watch->active_at = is_running ? now : watch->looked_at;
+	if (poller->sleeping)
+		sleeping_look(session, &poller->client, watch, now);
+	if (poller->running && is_running)
+		running_look(session, &poller->client, watch, now);
+	watch->looked_at = now;
+	watch->next_look = now + MIN((now - watch->active_at) / IDLE_PER_SKIP,
+	                             MOST_SKIPPED * session->settings->period_ns);
+	return true;
+}
+
+static uint64_t advance(struct sampler *sampler, uint64_t now)
+{
+	struct poller *poller = (struct poller *)sampler;
+	struct session *session = poller->session;
+	if (now < poller->next_round)
+		return poller->next_round;
+	poller->rounds++;
+	uint64_t cpu_before = clock_read(CLOCK_THREAD_CPUTIME_ID);
+	for (size_t i = poller->watches.count; i-- > 0;) {
+		struct watch *watch = poller->watches.at[i];
+		if (now < watch->next_look || look(poller, watch))
+			continue;
+		sleeping_end(session, watch, now);
+		if (poller->running)
+			tasks_exit(&session->converter->tasks, watch->task);
+		drop_watch(poller, i);
+	}
+	/* Uneven steps, so that the looks cannot keep time with the program. */
+	uint64_t period = session->settings->period_ns;
+	uint64_t step = period - period / 8 + hash_pair(poller->rounds, 0) % (period / 4 + 1);
+	uint64_t cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
+	uint64_t due = now - poller->next_round < period / 2 ? poller->next_round : now;
+	poller->next_round = due + MAX(step, MIN(cost * LOOKING_SHARE, MOST_SKIPPED * period));
+	return poller->next_round;
+}
+
+static void take_stop(struct stop_client *client, struct stop *stop)
+{
+	struct poller *poller = CONTAINER_OF(client, struct poller, client);
+	uint32_t id = map_get(&poller->watch_ids, stop->snapshot.sample.task.tid);
+	if (id == NO_ID || stop->asker != client)
+		return;
+	struct watch *watch = poller->watches.at[id];
+	if (watch->sleeping.wanted_place)
+		sleeping_take_stop(poller->session, watch, stop);
+	else if (poller->running)
+		running_take_stop(poller->session, watch, stop);
+}
+
+static void finish(struct sampler *sampler)
+{
+	struct poller *poller = (struct poller *)sampler;
+	vec_each (watch, &poller->watches)
+		sleeping_end(poller->session, *watch, clock_now());
+}
+
+static void destroy(struct sampler *sampler)
+{
+	struct poller *poller = (struct poller *)sampler;
+	while (poller->watches.count)
+		drop_watch(poller, 0);
+	vec_deinit(&poller->watches);
+	map_deinit(&poller->watch_ids);
+	free(poller);
+}
+
+struct error *poller_start(struct session *session, bool running)
+{
+	TRY(proc_check());
+	if (access("/proc/self/schedstat", R_OK) < 0)
+		return error_new(
+		        "this kernel does not show threads' CPU time in /proc/PID/schedstat");
+	struct poller *poller = NEW(struct poller);
+	*poller = (struct poller){
+	        .sampler = {advance, finish, destroy, take_thread},
+	        .client = {take_stop},
+	        .session = session,
+	        .running = running,
+	        .sleeping = session->off_cpu_event != NO_ID,
+	};
+	if (session->tracer)
+		tracer_add_client(session->tracer, &poller->client);
+	vec_each (thread, &session->converter->tasks.threads)
+		if (*thread)
+			take_thread(&poller->sampler,
+			            (struct task_ids){(*thread)->process->pid, (*thread)->tid});
+	vec_push(&session->samplers, &poller->sampler);
+	return NULL;
+}

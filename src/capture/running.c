@@ -1,0 +1,60 @@
+#include "capture/running.h"
+
+#include "base/clock.h"
+#include "capture/maps.h"
+
+/* Reading a process's mappings may take this share of the time, as 1 in so many. */
+enum { MAPS_SHARE = 10 };
+
+void running_look(struct session *session, struct stop_client *client, struct watch *watch,
+                  uint64_t now)
+{
+	/* A thread that has waited for a CPU since its last stop has nothing new to show. */
+	if (now < watch->running.rest_until ||
+	    progress_equal(watch->progress, watch->running.at_stop))
+		return;
+	if (tracer_stop(session->tracer, client, watch->task, &watch->status, 0) != STOP_REFUSED)
+		return;
+	const char *why = tracer_refusal(watch->task.tid);
+	watch->running.rest_until = now + 16 * session->settings->period_ns;
+	watch->running.refused_ns += watch->progress.cpu_ns - watch->running.charged_ns;
+	watch->running.charged_ns = watch->progress.cpu_ns;
+	if (watch->running.refused_ns > 16 * session->settings->period_ns)
+		profile_note(session->profile, "%s was not sampled: %s", watch->status.name, why);
+}
+
+/* Nothing tells us when a library takes another's place, so look once the thread runs again. */
+static bool mappings_held(struct session *session, struct watch *watch, const struct stop *stop)
+{
+	uint64_t start = clock_now();
+	if (stop->snapshot.remapped || start < watch->running.maps_checked_until)
+		return true;
+	uint64_t cpu_before = clock_read(CLOCK_THREAD_CPUTIME_ID);
+	bool replaced = maps_refresh(session->converter, watch->task) == MAPS_REPLACED;
+	watch->running.maps_checked_until =
+	        start + MAPS_SHARE * (clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_before);
+	return !replaced;
+}
+
+void running_take_stop(struct session *session, struct watch *watch, struct stop *stop)
+{
+	struct progress progress = watch->progress;
+	watch_read_progress(watch, &progress);
+	/* It may have its next turn already, and must not seem to have waited since. */
+	watch->running.at_stop = (struct progress){progress.cpu_ns, watch->progress.turns};
+	watch->running.rest_until = stop->rest_until;
+	/* After an exec from another thread, the id stands for that one. */
+	watch->running.charged_ns = MIN(watch->running.charged_ns, progress.cpu_ns);
+	if (progress.cpu_ns == watch->running.charged_ns || !mappings_held(session, watch, stop))
+		return;
+
+	struct task_status status;
+	if (stop->snapshot.remapped && proc_status_from(watch->status_fd, &status))
+		tasks_rename(&session->converter->tasks, watch->task, status.name);
+	struct raw_sample *sample = &stop->snapshot.sample;
+	sample->event = session->clock_event;
+	sample->weight = progress.cpu_ns - watch->running.charged_ns;
+	watch->running.charged_ns = progress.cpu_ns;
+	converter_add(session->converter, sample,
+	              converter_stack(session->converter, sample->task, stop->snapshot.end));
+}

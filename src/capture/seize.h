@@ -1,0 +1,18 @@
+/* Attaching with ptrace, and its traps. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/** Tries whether this process may trace another, without touching it. */
+MUST_USE struct error *seize_check(pid_t pid);
+
+/**
+ * Attaches, and asks the thread to stop; false with errno if that fails. Say whether we are
+ * attached to another thread of its process: then the attempt may end with EINTR.
+ */
+bool seize_and_interrupt(pid_t tid, bool holds_sibling);
+
+/** For the stop after exec: if being traced cost the program a privilege, it is run again. */
+void seize_restore_privilege(pid_t tid);
