@@ -11,6 +11,10 @@ from recording import (about, accounted_seconds, children_of, denying, each_samp
                        needs_ptrace, needs_root, ordinary_user, program, seconds_in, started,
                        wait_until)
 
+needs_paranoia_2 = pytest.mark.skipif(
+    Path("/proc/sys/kernel/perf_event_paranoid").read_text() != "2\n",
+    reason="perf_event_paranoid is not 2")
+
 
 def check_split(profile):
     total = shares(profile, "total")
@@ -31,16 +35,20 @@ def test_without_perf_event():
     check_split(report())
 
 
-@pytest.mark.parametrize("limit", [[], ["prlimit", "--memlock=65536"], ["prlimit", "--memlock=0"]])
-def test_as_an_ordinary_user(limit):
+@pytest.mark.parametrize("sampler, limit", [
+    *(pytest.param("perf", ["prlimit", f"--memlock={size}"], marks=needs_paranoia_2)
+      for size in ["65536", "0"]),
+    pytest.param("ptrace", [], marks=needs_ptrace), ("auto", [])])
+def test_as_an_ordinary_user(sampler, limit):
     with ordinary_user() as command:
-        run(*limit, *command, "--", program("split"))
+        run(*limit, *command, "--sampler", sampler, "--", program("split"))
         check_split(report())
 
 
 def test_hottest_line():
     record(program("split", "-g"))
-    hottest = truprof("report", "--by", "line", "--format", "csv").stdout.splitlines()[1]
+    text = truprof("report", "--by", "line").stdout
+    hottest = next(line for line in text.splitlines() if "%" in line)
     assert f"split.c:{marked_line('record/split.c', 'HOT')}" in hottest
 
 
@@ -75,9 +83,8 @@ def test_no_time_goes_missing_unsaid(sampler, kind):
         assert seconds_in(profile, "after_exec") == about(0.2)
 
 
+@needs_paranoia_2
 def test_system_time_that_a_user_may_not_see_is_shown():
-    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) != 2:
-        pytest.skip("perf_event_paranoid is not 2")
     with ordinary_user() as command:
         profile, user, system = run_tasks("children", "perf", command)
         assert accounted_seconds(profile) == about(user + system)
@@ -167,9 +174,8 @@ def test_context_switches():
     assert 100 <= sum(row["total"] for row in profile["functions"] if row["name"] == "nap") < 130
 
 
+@needs_paranoia_2
 def test_event_that_a_user_cannot_see_is_refused():
-    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) != 2:
-        pytest.skip("perf_event_paranoid is not 2")
     with ordinary_user() as command:
         result = run(*command, "-e", "context-switches", "--", "true", status=125)
         assert "cannot count context-switches" in result.stderr

@@ -38,6 +38,7 @@ static struct perf_event_attr attributes_of(const struct counters *counters, uin
 	        .enable_on_exec = settings->command != NULL,
 	        .inherit = true,
 	        .exclude_kernel = counters->kernel_hidden,
+	        .exclude_callchain_kernel = counters->kernel_hidden,
 	        .exclude_hv = true,
 	        .exclude_callchain_user = true,
 	        .mmap = index == 0,
