@@ -39,7 +39,9 @@ def same_place(ours, theirs):
 
 
 def same_name(ours, theirs):
-    """LLVM's are unqualified, and name the type of a conversion as the source does."""
+    """LLVM's are unqualified, and spell conversions and closures as the source does."""
+    if theirs.startswith("{closure"):
+        return "closure" in ours
     return ("operator" if theirs.startswith("operator ") else theirs.split("<")[0].strip()) in ours
 
 

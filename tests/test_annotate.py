@@ -77,7 +77,7 @@ def test_costs_equal_the_reports(profile):
     assert sum(row["self"] for row in work["instructions"]) == work["self"]
     assert ({(source["name"], line["line"]): line["self"] for source in work["sources"]
              for line in source["lines"] if line["self"]}
-            == {(row["name"], row["line"]): row["self"] for row in report("--by", "line")["lines"]
+            == {(row["name"], row["line"]): row["self"] for row in report("--by", "line")["rows"]
                 if row["self"] and row["name"] in ("work", "mix")})
 
 
@@ -231,6 +231,14 @@ def test_without_a_checksum_the_times_decide():
     assert source_state("--trust-source") == "shown"
     rewrite_source("too short\n", -100)
     assert source_state() == "changed"
+
+
+def test_an_older_source_put_in_place_after_the_run():
+    shutil.copy(PROGRAMS / "annotated.c", "copy.c")
+    truprof("record", "-q", "--", build(Path("copy.c").resolve(), "-g"))
+    assert source_state() == "shown"
+    rewrite_source("\n" + Path("copy.c").read_text(), -100)
+    assert source_state() == "newer"
 
 
 def test_source_that_has_moved():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from debug_fixtures import (LANDMARK_FRAMES, SOURCES, Debuginfod, build_id, build_walk, frames_at,
                             landmark, path_by_id, section_span, split_off)
-from harness import build, need, nm, run, truprof, where
+from harness import build, need, nm, record, run, shares, truprof, where
 from symbolizer import compare, text_addresses
 
 
@@ -40,7 +40,7 @@ def test_versions_and_forms(cc, flags):
     ("gcc", "-g1"), ("clang", "-gline-tables-only"), ("clang", "-fno-integrated-as"),
     ("aarch64-linux-gnu-gcc", ""), ("powerpc-linux-gnu-gcc", "-gdwarf-4"),
     ("powerpc-linux-gnu-gcc", "-gz"), ("clang", "--target=aarch64_be-linux-gnu -fuse-ld=lld"),
-    ("clang", "--target=aarch64_be-linux-gnu -fuse-ld=lld -gsplit-dwarf")])
+    ("clang", "--target=aarch64_be-linux-gnu -fuse-ld=lld -gdwarf-4 -gsplit-dwarf")])
 def test_compilers_and_machines(cc, flags):
     assert_right(build_walk(*flags.split(), cc=cc))
 
@@ -71,6 +71,16 @@ def test_cpp(cc, flags):
     binary = build("inlined/shapes.cpp", "-g", *flags.split(), cc=cc)
     split = "-gsplit-dwarf" in flags
     assert_agrees(binary, split and build("inlined/shapes.cpp", "-g", output="plain"))
+
+
+@pytest.mark.parametrize("flags", ["", "-flto"])
+def test_functions_without_linkage_names_get_their_scopes(flags):
+    binary = build("inlined/shapes.cpp", "-g", *flags.split())
+    names = {frame["name"] for answer in where(binary, *text_addresses(binary))
+             for frame in answer["frames"]}
+    assert names >= {"shapes::(anonymous namespace)::Ruler::measure",
+                     "shapes::(anonymous namespace)::Ruler::measure::{lambda}::operator()",
+                     "shapes::largest::{lambda}::operator()"}
 
 
 def test_rust():
@@ -227,3 +237,17 @@ def test_debuginfod_is_asked_only_on_request():
                                                      **options).stderr
     assert "set DEBUGINFOD_URLS" in truprof("where", "--debuginfod", binary, address,
                                             env={"DEBUGINFOD_URLS": ""}).stderr
+
+
+def test_record_downloads_only_for_binaries_with_samples():
+    """The library has no code that runs, not even to start it."""
+    idle = build_walk("-fPIC", link=["-shared"], output="libidle.so")
+    binary = build("annotated.c", "-g", "-Wl,--no-as-needed", idle)
+    for file in (idle, binary):
+        split_off(file, f"served/{file.name}.debug")
+    with contextlib.closing(Debuginfod("served")) as server:
+        server.wait_for(build_id(binary))
+        assert "work" not in shares(record(binary, env=server.environment))
+        assert not server.asked_by_client()
+        assert "mix" in shares(record(binary, options=["--debuginfod"], env=server.environment))
+        assert build_id(idle) not in server.asked_by_client()

@@ -41,7 +41,7 @@ def notes():
 
 
 def hot_lines():
-    return {(row["name"], row["file"], row["line"]) for row in report("--by", "line")["lines"]
+    return {(row["name"], row["file"], row["line"]) for row in report("--by", "line")["rows"]
             if row["binary"] == "[jit]" and row["self"]}
 
 
@@ -169,7 +169,7 @@ def test_node(record, option):
     record("node", option, PROGRAMS / "hot.js")
     assert sum(share for name, share in generated().items() if name and "spin" in name) > 90
     if option == "--perf-prof":
-        rows = [row for row in report("--by", "line")["lines"] if "spin" in row["name"]]
+        rows = [row for row in report("--by", "line")["rows"] if "spin" in row["name"]]
         loop = {marked_line("hot.js", "LOOP"), marked_line("hot.js", "BODY")}
         hot = [row for row in rows if row["line"] in loop and row["file"].endswith("/hot.js")]
         assert sum(row["self"] for row in hot) > 0.8 * sum(row["self"] for row in rows)

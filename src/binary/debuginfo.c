@@ -1,12 +1,10 @@
 #include "binary/debuginfo.h"
 
 #include "binary/dwarf/coverage.h"
+#include "binary/dwarf/identity.h"
 #include "binary/dwarf/lines.h"
 #include "binary/dwarf/scopes.h"
 #include "binary/dwarf/split.h"
-
-/* A concrete function leads to its abstract one, and that to a declaration; more is a loop. */
-enum { REFERENCE_LIMIT = 16 };
 
 struct debuginfo {
 	struct dw_reader reader;
@@ -38,28 +36,6 @@ void debuginfo_destroy(struct debuginfo *info)
 	free(info);
 }
 
-/* Fills in the names and the declaration, each from the nearest entry that has it. */
-static void identify(struct dw_unit *unit, struct dw_entry *entry, struct source_frame *frame)
-{
-	const struct dw_value *values = entry->attributes;
-	for (size_t hops = 0; hops < REFERENCE_LIMIT; hops++) {
-		if (!frame->name)
-			frame->name = dw_string(unit, values[ATTR_NAME]);
-		if (!frame->linkage_name)
-			frame->linkage_name = dw_string(unit, values[ATTR_LINKAGE_NAME]);
-		if (!frame->declared_file && values[ATTR_DECL_FILE].form)
-			frame->declared_file = dw_lines_file(unit, values[ATTR_DECL_FILE]).file;
-		if (!frame->declared_line)
-			frame->declared_line = dw_value_u32(values[ATTR_DECL_LINE]);
-		uint64_t offset;
-		unit = dw_reference(
-		        unit, values[values[ATTR_ORIGIN].form ? ATTR_ORIGIN : ATTR_SPECIFICATION],
-		        &offset);
-		if (!unit || !dw_entry_at(unit, offset, entry))
-			return;
-	}
-}
-
 /* Adds the frame of an inlined call, and moves `frame` out to the place of the call. */
 static void add_inlined(struct debuginfo *info, struct dw_unit *unit, uint64_t entry_offset,
                         struct source_frame *frame)
@@ -69,7 +45,7 @@ static void add_inlined(struct debuginfo *info, struct dw_unit *unit, uint64_t e
 		return;
 	struct source_frame caller = dw_lines_file(unit, entry.attributes[ATTR_CALL_FILE]);
 	caller.line = dw_value_u32(entry.attributes[ATTR_CALL_LINE]);
-	identify(unit, &entry, frame);
+	dw_identify(unit, entry_offset, &entry, true, frame);
 	vec_push(&info->frames, *frame);
 	*frame = caller;
 }
@@ -98,7 +74,7 @@ size_t debuginfo_frames(struct debuginfo *info, struct elf_addr address,
 			add_inlined(info, unit, function->calls[call].entry_offset, &frame);
 		struct dw_entry entry;
 		if (dw_entry_at(unit, function->entry_offset, &entry))
-			identify(unit, &entry, &frame);
+			dw_identify(unit, function->entry_offset, &entry, false, &frame);
 	}
 	vec_push(&info->frames, frame);
 	*ret = info->frames.at;
@@ -121,7 +97,7 @@ static bool subprogram_within(struct debuginfo *info, struct dw_unit *unit, uint
 	if (!function || !dw_entry_at(unit, function->entry_offset, &entry))
 		return false;
 	struct source_frame names = {0};
-	identify(unit, &entry, &names);
+	dw_identify(unit, function->entry_offset, &entry, false, &names);
 	info->ranges.count = 0;
 	for (size_t i = 0; i < function->range_count; i++)
 		vec_push(&info->ranges, {function->ranges[i].start, function->ranges[i].end});

@@ -7,7 +7,7 @@ enum { MD5_SIZE = 16 };
 
 /** Any text may be NULL and any line 0. The texts live as long as the debuginfo. */
 struct source_frame {
-	const char *name;         /* as in the source */
+	const char *name;         /* as in the source; for inlined C++, perhaps with its scopes */
 	const char *linkage_name; /* mangled */
 	const char *file;
 	const uint8_t *file_md5; /* of its contents when it was compiled, or NULL */

@@ -81,7 +81,7 @@ static uint64_t latest_time(const struct profile *profile, uint32_t binary)
 }
 
 static enum source_state judge(const struct source_files *files, const struct source_file *file,
-                               const struct wanted_source *wanted)
+                               const struct wanted_source *wanted, bool in_place)
 {
 	if (wanted->md5)
 		return has_md5(file, wanted->md5) ? SOURCE_SHOWN : SOURCE_CHANGED;
@@ -89,6 +89,8 @@ static enum source_state judge(const struct source_files *files, const struct so
 		return SOURCE_CHANGED;
 	bool newer =
 	        timespec_ns(file->status.st_mtim) > latest_time(files->profile, wanted->binary);
+	/* An older version that is moved into place keeps its time, but not that of its inode. */
+	newer |= in_place && timespec_ns(file->status.st_ctim) > files->profile->run.start_ns;
 	return newer && !files->options->trust_source ? SOURCE_NEWER : SOURCE_SHOWN;
 }
 
@@ -130,13 +132,16 @@ enum source_state source_files_read(struct source_files *files, const struct wan
 	enum source_state state = SOURCE_MISSING;
 	const char *path = wanted->path;
 	for (size_t i = 0; i < places.tried.strings.count && state != SOURCE_SHOWN; i++) {
-		const struct source_file *file = file_at(files, places.tried.strings.at[i]);
-		enum source_state judged = file ? judge(files, file, wanted) : SOURCE_MISSING;
+		const char *place = places.tried.strings.at[i];
+		const struct source_file *file = file_at(files, place);
+		enum source_state judged =
+		        file ? judge(files, file, wanted, equal(place, wanted->path))
+		             : SOURCE_MISSING;
 		if (judged == SOURCE_SHOWN)
 			*ret = &file->lines;
 		if (judged == SOURCE_SHOWN || (file && state == SOURCE_MISSING)) {
 			state = judged;
-			path = places.tried.strings.at[i];
+			path = place;
 		}
 	}
 	explain(files, wanted, state, path, notes);

@@ -31,6 +31,8 @@ static void file_deinit(struct dw_file *file)
 	map_deinit(&file->units);
 	map_deinit(&file->abbrevs);
 	map_deinit(&file->line_tables);
+	map_deinit(&file->scopes);
+	map_deinit(&file->qualified_names);
 	vec_deinit(&file->parsed);
 }
 

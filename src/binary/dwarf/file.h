@@ -54,7 +54,8 @@ struct dw_file {
 
 	u64_vec unit_starts; /* as far as the units have been counted */
 	uint64_t counted_up_to;
-	struct map units, abbrevs, line_tables; /* from offsets to places in `parsed` */
+	/* From offsets to places in `parsed`. */
+	struct map units, abbrevs, line_tables, scopes, qualified_names;
 	VEC(void *) parsed;
 };
 

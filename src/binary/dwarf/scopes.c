@@ -9,15 +9,6 @@ struct dw_functions {
 	bool complete;
 };
 
-/* Where the compiler says that an entry's children end, moves there. */
-static void skip_children(const struct dw_unit *unit, struct cursor *in,
-                          const struct dw_entry *entry)
-{
-	uint64_t sibling = unit->start + entry->attributes[ATTR_SIBLING].number;
-	if (sibling > in->position && sibling < in->size)
-		cursor_seek(in, sibling);
-}
-
 /* Unless `nested`, it passes over what lies within types and functions, which is most of a unit. */
 static void read_functions(const struct dw_unit *unit, bool nested, struct dw_functions *ret)
 {
@@ -45,7 +36,7 @@ static void read_functions(const struct dw_unit *unit, bool nested, struct dw_fu
 		if (spans.count > first)
 			vec_push(&functions, {offset, .range_count = spans.count - first});
 		if (passed)
-			skip_children(unit, &in, &entry);
+			dw_skip_children(unit, &in, &entry);
 		ret->complete &= !passed;
 	}
 	if (in.failed)

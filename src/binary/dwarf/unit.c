@@ -20,6 +20,15 @@ void dw_entry_read(const struct dw_unit *unit, struct cursor *in, const struct d
 	}
 }
 
+bool dw_skip_children(const struct dw_unit *unit, struct cursor *in, const struct dw_entry *entry)
+{
+	uint64_t sibling = unit->start + entry->attributes[ATTR_SIBLING].number;
+	bool plausible = sibling > in->position && sibling < in->size;
+	if (plausible)
+		cursor_seek(in, sibling);
+	return plausible;
+}
+
 uint16_t dw_entry_at(const struct dw_unit *unit, uint64_t offset, struct dw_entry *ret)
 {
 	struct cursor in = unit->entries;

@@ -67,6 +67,8 @@ static inline void dw_entry_skip(const struct dw_unit *unit, struct cursor *in,
 
 void dw_entry_read(const struct dw_unit *unit, struct cursor *in, const struct dw_abbrev *abbrev,
                    struct dw_entry *ret);
+/** Moves past the children of the entry just read, if it says where they end. */
+bool dw_skip_children(const struct dw_unit *unit, struct cursor *in, const struct dw_entry *entry);
 /** Reads the entry at an offset in the section, and gives its tag; 0 if there is none. */
 uint16_t dw_entry_at(const struct dw_unit *unit, uint64_t offset, struct dw_entry *ret);
 

@@ -6,6 +6,18 @@
 
 namespace shapes
 {
+namespace
+{
+struct Ruler {
+	int measure(int size) const;
+};
+
+inline int Ruler::measure(int size) const
+{
+	return [](volatile int twice) { return twice / 2; }(size * 2);
+}
+} // namespace
+
 __attribute__((noinline)) int largest(std::vector<int> &sizes)
 {
 	struct Local {
@@ -19,7 +31,7 @@ __attribute__((noinline)) int largest(std::vector<int> &sizes)
 	std::sort(sizes.begin(), sizes.end(), [](int a, int b) { return a > b; });
 	std::map<int, int> counts;
 	for (int size : sizes)
-		counts[Local::check(size)]++;
+		counts[Local::check(Ruler().measure(size))]++;
 	return counts.rbegin()->first;
 }
 } // namespace shapes
