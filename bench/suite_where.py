@@ -13,7 +13,7 @@ from typing import Iterator
 from .measure import TRUPROF, Row, compare
 
 BINARIES = ["/usr/lib/*-linux-gnu/libc.so.6", "/usr/bin/python3.*[0-9]d",
-            "/usr/lib/*-linux-gnu/debug/libstdc++.so.6"]
+            "/usr/lib/*-linux-gnu/ceph/libceph-common.so.2"]
 
 
 def output(*command: str) -> str:

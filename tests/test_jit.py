@@ -1,6 +1,7 @@
 """Generated code, named from perf maps and jitdump files."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ def record():
     maps = []
 
     def record_(*command, recorder=(TRUPROF, "record", "-q")):
-        maps.extend(run(*recorder, "--", *command).stdout.split())
+        maps.extend(re.findall(r"/tmp/perf-\d+\.map", run(*recorder, "--", *command).stdout))
 
     yield record_
     for path in maps:
@@ -156,7 +157,8 @@ def test_a_damaged_dump_is_used_up_to_the_damage(jit, record):
 ])
 def test_perf_data(jit, record, steps, clock, names):
     need("perf")
-    perf = ["perf", "record", "-q", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock:u", *clock]
+    perf = ["perf", "record", "-q", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock:u", *clock,
+            "-o", "perf.data"]
     if run(*perf, "true", status=None).returncode:
         pytest.skip("perf may not record here")
     record(jit, *steps, recorder=perf)

@@ -27,7 +27,7 @@ enum { SLOT_SIZE = 0x100 };
 
 extern char __start_template[], __stop_template[];
 
-__attribute__((section("template"), used, no_stack_protector)) static void template(long count)
+__attribute__((section("template"), used, no_stack_protector)) static void count_down(long count)
 {
 	while (count--)
 		__asm__ volatile("");
