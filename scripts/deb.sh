@@ -34,7 +34,7 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-The truprof authors} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk $root/usr | cut -f1)
 Depends: ${depends#shlibs:Depends=}
-Suggests: libdebuginfod1, libc6-dbg, xdg-utils
+Suggests: libdebuginfod1, libcapstone4, libc6-dbg, xdg-utils
 Section: devel
 Priority: optional
 Description: CPU profiler for native programs

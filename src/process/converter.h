@@ -47,10 +47,11 @@ struct converter {
 	/** The parts of the kernel that are not where its symbols say. The caller may fill it. */
 	address_space kernel_space;
 	VEC(struct object *) own_objects;
-	uint32_t system_call; /* the location that stands for the kernel as a whole */
-	uint32_t counting;    /* and the one for the cost of counting calls */
-	id_vec locations;     /* of the latest walk, innermost first */
-	bool met_unmapped;    /* the latest walk came to an address in no known mapping */
+	uint32_t system_call;  /* the location that stands for the kernel as a whole */
+	uint32_t counting;     /* and the one for the cost of counting calls */
+	id_vec locations;      /* of the latest walk, innermost first */
+	bool names_need_times; /* some process has a jitdump file */
+	bool met_unmapped;     /* the latest walk came to an address in no known mapping */
 };
 
 struct converter *converter_create(struct profile *profile, struct object_source *source);

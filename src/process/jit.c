@@ -70,6 +70,7 @@ bool jit_notice_dump(struct converter *converter, struct process *process,
 	if (!converter->source->find_jit_home || !jit_is_dump(mapping))
 		return false;
 	jit_files_open_dump(&jit_object(converter, process)->jit->files, mapping);
+	converter->names_need_times = true;
 	return true;
 }
 

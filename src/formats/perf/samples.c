@@ -217,7 +217,8 @@ struct error *perf_samples_add(struct perf_samples *samples, const struct perf_r
 	if ((event->layout.sample_type & PERF_SAMPLE_READ) &&
 	    (event->layout.read_format & PERF_FORMAT_ID))
 		add_readings(samples, event, find_stack(samples, record, event));
-	else if (samples->has_stacks || converter->profile->keep_times || is_foreign(record))
+	else if (samples->has_stacks || converter->profile->keep_times ||
+	         converter->names_need_times || is_foreign(record))
 		converter_add(converter, raw, find_stack(samples, record, event));
 	else
 		perf_tally_add(&samples->tally, raw);
