@@ -72,10 +72,11 @@ static void observe(struct observed *observed, double weight, double variance, d
 	observed->squares_of_shares += share * share;
 }
 
-static void add_costs(struct diff *diff, const struct diff_run *run, struct row_sums *sums)
+static void add_costs(struct diff *diff, const struct diff_run *run, double machine_noise,
+                      struct row_sums *sums)
 {
 	const struct table *table = &run->table;
-	AUTO(free) struct row_variance *variances = table_variances(table);
+	AUTO(free) struct row_variance *variances = table_variances(table, machine_noise);
 	bool has_totals = table->totals_from == CALLERS_FROM_STACKS ||
 	                  table->totals_from == CALLERS_FROM_ARCS;
 	vec_each (group, &table->order) {
@@ -218,7 +219,7 @@ void diff_compare(struct diff *diff, double machine_noise)
 	vec_each (run, &diff->runs) {
 		groups_join(&run->table.groups, run->row_of_group.at);
 		table_fill(&run->table);
-		add_costs(diff, run, sums);
+		add_costs(diff, run, machine_noise, sums);
 		add_calls(diff, run);
 	}
 	judge(diff, sums, machine_noise);

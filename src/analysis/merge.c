@@ -83,10 +83,13 @@ static void add_facts(const struct translation *ids, bool first)
 		profile_note(sum, "%s", profile_text(ids->part, *note));
 	if (first) {
 		*ours = theirs;
+		sum->format = ids->part->format;
 		vec_each (word, &ids->part->command)
 			vec_push(&sum->command, ids->strings.at[*word]);
 		return;
 	}
+	if (!equal(sum->format, ids->part->format))
+		sum->format = "mixed";
 	bool same_command = sum->command.count == ids->part->command.count;
 	for (size_t i = 0; same_command && i < sum->command.count; i++)
 		same_command = sum->command.at[i] == ids->strings.at[ids->part->command.at[i]];
@@ -148,9 +151,12 @@ static void add_stacks(struct translation *ids)
 	}
 }
 
-static void add_samples(struct translation *ids, struct sample_sink sink, const char *name)
+/* Gives the thread for samples that have none, which keeps a run apart even if it has no samples.
+ */
+static uint32_t add_threads(struct translation *ids, const char *name)
 {
 	uint32_t run = profile_string(ids->sum, name);
+	size_t known = ids->sum->threads.count;
 	vec_each (thread, &ids->part->threads) {
 		struct profile_thread row = *thread;
 		translate(&ids->strings, &row.name);
@@ -159,16 +165,26 @@ static void add_samples(struct translation *ids, struct sample_sink sink, const 
 		if (row.run == NO_ID)
 			row.run = run;
 		vec_push(&ids->threads, profile_thread(ids->sum, row));
+		if (name && row.tid != NO_ID && *vec_last(&ids->threads) < known)
+			profile_note(ids->sum, "%s seems to be in the sum more than once",
+			             profile_text(ids->sum, row.run));
 	}
-	uint32_t stand_in = NO_ID;
+	bool needs_stand_in = ids->part->threads.count == 0;
+	vec_each (sample, &ids->part->samples)
+		needs_stand_in |= sample->thread == NO_ID;
+	if (!name || !needs_stand_in)
+		return NO_ID;
+	return profile_thread(ids->sum, (struct profile_thread){NO_ID, NO_ID, NO_ID, NO_ID, run});
+}
+
+static void add_samples(struct translation *ids, struct sample_sink sink, const char *name)
+{
+	uint32_t stand_in = add_threads(ids, name);
 	vec_each (sample, &ids->part->samples) {
 		struct profile_sample row = *sample;
 		translate(&ids->events, &row.event);
 		translate(&ids->threads, &row.thread);
 		translate(&ids->stacks, &row.stack);
-		if (row.thread == NO_ID && stand_in == NO_ID && name)
-			stand_in = profile_thread(
-			        ids->sum, (struct profile_thread){NO_ID, NO_ID, NO_ID, NO_ID, run});
 		if (row.thread == NO_ID)
 			row.thread = stand_in;
 		if (sink.add)

@@ -38,10 +38,10 @@ static void add_step(struct row_variance *variances, const struct tree_node *nod
 }
 
 /* False if the samples' order is not known. */
-static bool add_steps(const struct table *table, struct row_variance *variances)
+static bool add_steps(const struct table *table, const uint32_t *outermost,
+                      struct row_variance *variances)
 {
 	const struct profile *profile = table->groups.profile;
-	AUTO(free) uint32_t *outermost = outermost_nodes(table);
 	AUTO(free) uint32_t *latest = NEW_ARRAY(uint32_t, profile->threads.count);
 	vec_each (sample, &profile->samples) {
 		if (!profile_event_includes(profile, table->groups.view.event, sample->event))
@@ -59,12 +59,41 @@ static bool add_steps(const struct table *table, struct row_variance *variances)
 	return true;
 }
 
-struct row_variance *table_variances(const struct table *table)
+static double kernel_variance(double weight, double most)
+{
+	return pow(fmin(weight / 2, most), 2);
+}
+
+/* The kernel's work for a program depends on the state of the machine: on its free pages, say. */
+static void add_kernel_noise(const struct table *table, const uint32_t *outermost, double most,
+                             struct row_variance *variances)
+{
+	const struct call_tree *tree = &table->tree;
+	AUTO(free) double *below = NEW_ARRAY(double, tree->nodes.count);
+	AUTO(free) struct row_variance *kernel = NEW_ARRAY(struct row_variance, table->rows.count);
+	for (size_t id = tree->nodes.count - 1; id != TREE_ROOT; id--) {
+		const struct tree_node *node = &tree->nodes.at[id];
+		const char *binary = group_binary(&table->groups, node->group);
+		double own =
+		        binary && starts_with(binary, "[kernel") ? (double)node->self.weight : 0;
+		below[id] += own;
+		below[node->parent] += below[id];
+		kernel[node->group].self += own;
+		kernel[node->group].total += outermost[id] == id ? below[id] : 0;
+	}
+	for (size_t id = 0; id < table->rows.count; id++) {
+		variances[id].self += kernel_variance(kernel[id].self, most);
+		variances[id].total += kernel_variance(kernel[id].total, most);
+	}
+}
+
+struct row_variance *table_variances(const struct table *table, double machine_noise)
 {
 	struct row_variance *variances = NEW_ARRAY(struct row_variance, table->rows.count);
 	if (!table_is_sampled(table))
 		return variances;
-	bool ordered = !groups_are_tasks(&table->groups) && add_steps(table, variances);
+	AUTO(free) uint32_t *outermost = outermost_nodes(table);
+	bool ordered = !groups_are_tasks(&table->groups) && add_steps(table, outermost, variances);
 	double scale = (double)table->whole.weight * table->whole.weight;
 	for (size_t id = 0; id < table->rows.count; id++) {
 		double self = scale * cost_share_variance(table->rows.at[id].self, table->whole);
@@ -72,5 +101,6 @@ struct row_variance *table_variances(const struct table *table)
 		variances[id].self = ordered ? fmin(variances[id].self, self) : self;
 		variances[id].total = ordered ? fmin(variances[id].total, total) : total;
 	}
+	add_kernel_noise(table, outermost, machine_noise * table->whole.weight, variances);
 	return variances;
 }

@@ -1,4 +1,4 @@
-/* How much each row of a table would vary if the same run were sampled again. */
+/* How much each row of a table would vary if the program ran again at the same speed. */
 #pragma once
 
 #include "analysis/table.h"
@@ -13,4 +13,4 @@ struct row_variance {
  * long stretches is measured far better than their number suggests. That is taken into account
  * where the profile has kept its times.
  */
-struct row_variance *table_variances(const struct table *table);
+struct row_variance *table_variances(const struct table *table, double machine_noise);

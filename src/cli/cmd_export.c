@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "cli/input.h"
+#include "cli/progress.h"
 #include "formats/registry.h"
 
 struct options {
@@ -44,6 +45,9 @@ static struct error *run(struct invocation *invocation)
 	writing.source = options->source;
 	AUTO(interner_deinit) struct interner notes = {0};
 	writing.notes = &notes;
+	AUTO(progress_destroy)
+	struct progress *progress = isatty(fileno(output.stream)) ? NULL : progress_create();
+	progress_set(progress, "writing %s", output.path);
 	TRY(writer->write(input.profile, &writing, output.stream));
 	vec_each (note, &notes.strings)
 		cli_message("%s", *note);

@@ -5,6 +5,7 @@
 #include "capture/launch.h"
 #include "capture/recorder.h"
 #include "cli/command.h"
+#include "cli/output_name.h"
 #include "render/summary.h"
 
 /* A prime, so that samples do not keep step with the program's own timers. */
@@ -20,7 +21,8 @@ struct options {
 #define FIELD(name) offsetof(struct options, name)
 static const struct option_spec specs[] = {
         {"output", 'o', OPTION_TEXT, FIELD(output), "FILE",
-         "save the profile here (default: " DEFAULT_PROFILE ")"},
+         "save the profile here (default: " DEFAULT_PROFILE
+         "); %p, %h and %r are the pid, host and rank"},
         {"frequency", 'F', OPTION_TEXT, FIELD(frequency), "HZ",
          "samples a second of CPU time (default: 997)"},
         {"quiet", 'q', OPTION_FLAG, FIELD(quiet), NULL, "print nothing but errors"},
@@ -121,9 +123,11 @@ static struct error *run(struct invocation *invocation)
 	AUTO(interner_deinit) struct interner texts = {0};
 	struct record_settings settings = {0};
 	struct error *error = read_settings(invocation, &texts, &settings);
+	AUTO(vec_deinit) struct buffer path = {0};
 	if (!error)
-		error = record_with(&settings, options->output ? options->output : DEFAULT_PROFILE,
-		                    &invocation->status);
+		error = output_name(options->output, &path);
+	if (!error)
+		error = record_with(&settings, buffer_string(&path), &invocation->status);
 	vec_deinit(&settings.events);
 	return error;
 }

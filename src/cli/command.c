@@ -2,6 +2,8 @@
 
 #include <getopt.h>
 
+#include "base/arena.h"
+#include "base/suggest.h"
 #include "base/text.h"
 
 enum { LONG_ONLY = 0x100, HELP_COLUMN = 26 };
@@ -97,6 +99,18 @@ static void store(const struct option_spec *spec, void *options)
 		vec_push((string_vec *)field, optarg);
 }
 
+static struct error *no_such_option(const struct command *command, const char *word)
+{
+	AUTO(arena_deinit) struct arena texts = {0};
+	struct suggestion suggestion = {.typed = arena_copy(&texts, word, strcspn(word, "="))};
+	for (const struct option_spec *spec = command->options; spec->name; spec++)
+		suggestion_offer(&suggestion, arena_printf(&texts, "--%s", spec->name));
+	if (suggestion.best && equal(suggestion.best, suggestion.typed))
+		return error_usage("%s takes no value", suggestion.best);
+	return suggestion_hint(&suggestion,
+	                       error_usage("%s has no option %s", command->name, word));
+}
+
 static struct error *parse(const struct command *command, int argc, char **argv, void *options,
                            bool *wants_help)
 {
@@ -120,7 +134,7 @@ static struct error *parse(const struct command *command, int argc, char **argv,
 		if (code == '?' && optopt && !starts_with(argv[optind - 1], "--"))
 			return error_usage("%s has no option -%c", command->name, optopt);
 		if (code == '?')
-			return error_usage("%s has no option %s", command->name, argv[optind - 1]);
+			return no_such_option(command, argv[optind - 1]);
 		*wants_help |= code == 'h';
 		for (const struct option_spec *spec = command->options; spec->name; spec++)
 			if (option_code(command, spec) == code)

@@ -1,11 +1,10 @@
 #include "cli/input.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #include "analysis/find.h"
-#include "analysis/merge.h"
 #include "base/clock.h"
+#include "cli/progress.h"
 #include "formats/registry.h"
 
 /* Leaves *ret alone if there is no number. */
@@ -37,26 +36,43 @@ static struct error *parse_time(const char *text, struct filter *filter)
 	return NULL;
 }
 
-static struct error *load_default(const struct read_options *options, struct profile **ret)
+/* What feeds standard input may be writing to the terminal itself. */
+static struct progress *progress_for(char *const *paths, size_t count)
 {
-	struct error *error = format_load(DEFAULT_PROFILE, options, ret);
-	if (error && error->number == ENOENT && access(DEFAULT_PROFILE, F_OK) < 0)
-		return error_hint(error, "name a file, or record one with 'truprof -- COMMAND'");
-	return error;
+	return count == 1 && equal(paths[0], "-") ? NULL : progress_create();
 }
 
-static struct error *load_sum(char *const *paths, size_t count, const struct read_options *options,
-                              struct profile **ret)
+static struct error *load_one(char *path, const struct read_options *options, struct profile **ret)
 {
-	struct merger merger = {.sum = *ret = profile_create(NULL, options->keep_times)};
+	if (!path && access(DEFAULT_PROFILE, F_OK) < 0)
+		return error_hint(error_errno("cannot open " DEFAULT_PROFILE),
+		                  "name a file, or record one with 'truprof -- COMMAND'");
+	path = path ? path : DEFAULT_PROFILE;
+	AUTO(progress_destroy) struct progress *progress = progress_for(&path, 1);
+	progress_set(progress, "reading %s", path);
+	return format_load(path, options, ret);
+}
+
+struct error *input_merge(struct merger *merger, char *const *paths, size_t count,
+                          const struct read_options *options)
+{
+	AUTO(progress_destroy) struct progress *progress = progress_for(paths, count);
 	for (size_t i = 0; i < count; i++) {
+		progress_set(progress, "reading %zu of %zu, %s", i + 1, count, paths[i]);
 		AUTO(profile_destroy) struct profile *part = NULL;
 		TRY(format_load(paths[i], options, &part));
-		TRY(error_wrap(merger_add(&merger, part, paths[i]), "cannot add %s", paths[i]));
-		merger.sum->format =
-		        i == 0 || equal(part->format, merger.sum->format) ? part->format : "mixed";
+		TRY(error_wrap(merger_add(merger, part, paths[i]), "cannot add %s", paths[i]));
 	}
 	return NULL;
+}
+
+struct read_options input_reading(const struct input_options *options, bool keep_times)
+{
+	return (struct read_options){
+	        .exe = options->exe,
+	        .sysroot = options->sysroot,
+	        .keep_times = keep_times,
+	};
 }
 
 struct error *input_load(const struct input_options *options, char *const *paths, size_t count,
@@ -64,17 +80,13 @@ struct error *input_load(const struct input_options *options, char *const *paths
 {
 	struct filter filter = options->filter;
 	TRY(parse_time(options->time, &filter));
-	struct read_options reading = {
-	        .exe = options->exe,
-	        .sysroot = options->sysroot,
-	        .keep_times = keep_times || filter.by_time,
-	};
-	if (count == 0)
-		TRY(load_default(&reading, &ret->profile));
-	else if (count == 1)
-		TRY(format_load(paths[0], &reading, &ret->profile));
-	else
-		TRY(load_sum(paths, count, &reading, &ret->profile));
+	struct read_options reading = input_reading(options, keep_times || filter.by_time);
+	if (count > 1) {
+		ret->profile = profile_create(NULL, reading.keep_times);
+		TRY(input_merge(&(struct merger){.sum = ret->profile}, paths, count, &reading));
+	} else {
+		TRY(load_one(count ? paths[0] : NULL, &reading, &ret->profile));
+	}
 	ret->view = (struct view){.no_inline = options->no_inline};
 	TRY(find_event(ret->profile, options->event, &ret->view.event));
 	return filter_apply(&filter, ret->profile);

@@ -3,6 +3,7 @@
 
 #include "analysis/filter.h"
 #include "analysis/groups.h"
+#include "analysis/merge.h"
 #include "cli/command.h"
 #include "formats/format.h"
 
@@ -50,6 +51,11 @@ DEFINE_DEINIT(input_deinit, struct input)
 /** How to write the input out as it was asked to be shown. */
 struct write_options input_write_options(const struct input_options *options,
                                          const struct input *input);
+
+struct read_options input_reading(const struct input_options *options, bool keep_times);
+/** Adds each file in turn, as a run named after it. */
+MUST_USE struct error *input_merge(struct merger *merger, char *const *paths, size_t count,
+                                   const struct read_options *options);
 
 /** Tells what a result that is not for reading leaves unsaid, on standard error. */
 void input_warn(const struct profile *profile);

@@ -1,6 +1,7 @@
 #include <locale.h>
 #include <stdio.h>
 
+#include "base/suggest.h"
 #include "cli/command.h"
 
 static const struct command *find_command(const char *name)
@@ -18,7 +19,25 @@ static void print_overview(FILE *out)
 	      out);
 	for (size_t i = 0; cli_commands[i]; i++)
 		fprintf(out, "  %-9s %s\n", cli_commands[i]->name, cli_commands[i]->summary);
-	fputs("\nSee 'truprof SUBCOMMAND --help' for its options.\n", out);
+	fputs("\nExamples:\n"
+	      "  truprof -- xz -9 -k big    profile a command, and save profile.tp\n"
+	      "  truprof report --tree      show its call tree\n"
+	      "  truprof view               explore it in a browser\n"
+	      "\nSee 'truprof SUBCOMMAND --help' for its options.\n",
+	      out);
+}
+
+static struct error *no_such_command(const char *name)
+{
+	struct suggestion suggestion = {.typed = name};
+	for (size_t i = 0; cli_commands[i]; i++)
+		suggestion_offer(&suggestion, cli_commands[i]->name);
+	struct error *error = error_usage("there is no subcommand '%s'", name);
+	if (suggestion.best)
+		return error_hint(error, "did you mean '%s'? To profile it, run 'truprof -- %s'",
+		                  suggestion.best, name);
+	return error_hint(error, "to profile it, run 'truprof -- %s'; see also 'truprof --help'",
+	                  name);
 }
 
 int main(int argc, char **argv)
@@ -31,6 +50,8 @@ int main(int argc, char **argv)
 		print_overview(stderr);
 		return EXIT_USAGE;
 	}
+	if (argc == 3 && equal(argv[1], "help") && find_command(argv[2]))
+		return cli_run(find_command(argv[2]), 2, (char *[]){argv[2], "--help", NULL});
 	if (equal(argv[1], "--help") || equal(argv[1], "-h") || equal(argv[1], "help")) {
 		print_overview(stdout);
 		return EXIT_SUCCESS;
@@ -44,8 +65,6 @@ int main(int argc, char **argv)
 	const struct command *command = find_command(argv[1]);
 	if (command)
 		return cli_run(command, argc - 1, argv + 1);
-	cli_report(error_hint(error_usage("there is no subcommand '%s'", argv[1]),
-	                      "to profile it, run 'truprof -- %s'; see also 'truprof --help'",
-	                      argv[1]));
+	cli_report(no_such_command(argv[1]));
 	return EXIT_USAGE;
 }

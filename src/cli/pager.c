@@ -18,7 +18,7 @@ static const char *pager_command(void)
 void pager_init(struct pager *pager)
 {
 	*pager = (struct pager){.terminal = terminal_of(stdout)};
-	if (!isatty(STDOUT_FILENO) || !*pager_command())
+	if (!terminal_is_capable(stdout) || !*pager_command())
 		return;
 	pager->terminal.out = open_memstream(&pager->text, &pager->size);
 	if (!pager->terminal.out)

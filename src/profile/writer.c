@@ -142,7 +142,19 @@ static void add_samples(struct profile_writer *writer)
 	writer->samples.count = 0;
 }
 
-static void add_all_but_run(struct profile_writer *writer)
+void profile_writer_stream_sample(struct profile_writer *writer,
+                                  const struct profile_sample *sample)
+{
+	profile_writer_add_sample(writer, sample);
+	if (writer->samples.count < SECTION_ROWS)
+		return;
+	add_strings(writer);
+	for (enum table_id table = TABLE_EVENTS; table < TABLE_SAMPLES; table++)
+		add_table(writer, table);
+	add_samples(writer);
+}
+
+struct error *profile_writer_flush(struct profile_writer *writer)
 {
 	add_strings(writer);
 	for (enum table_id table = TABLE_STRINGS + 1; table < TABLE_RUN; table++) {
@@ -151,11 +163,6 @@ static void add_all_but_run(struct profile_writer *writer)
 		else
 			add_table(writer, table);
 	}
-}
-
-struct error *profile_writer_flush(struct profile_writer *writer)
-{
-	add_all_but_run(writer);
 	/* Last, so that a file says that it is finished only when all of it is there. */
 	profile_writer_touch(writer, TABLE_RUN, 0);
 	add_table(writer, TABLE_RUN);
@@ -168,10 +175,7 @@ struct error *profile_save(const struct profile *profile, struct output *output)
 {
 	AUTO(profile_writer_destroy)
 	struct profile_writer *writer = profile_writer_create(profile, output);
-	vec_each (sample, &profile->samples) {
-		profile_writer_add_sample(writer, sample);
-		if (writer->samples.count == SECTION_ROWS)
-			add_all_but_run(writer);
-	}
+	vec_each (sample, &profile->samples)
+		profile_writer_stream_sample(writer, sample);
 	return profile_writer_flush(writer);
 }

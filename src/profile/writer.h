@@ -16,6 +16,9 @@ DEFINE_DESTROY(profile_writer_destroy, struct profile_writer)
 
 /** The writer saves only the samples that it is given here, not those in the profile. */
 void profile_writer_add_sample(struct profile_writer *writer, const struct profile_sample *sample);
+/** The same, but when many wait it writes them, and the rows that samples can refer to. */
+void profile_writer_stream_sample(struct profile_writer *writer,
+                                  const struct profile_sample *sample);
 /** Says that a row has changed, so that it is saved again. */
 void profile_writer_touch(struct profile_writer *writer, enum table_id table, uint32_t id);
 /** Appends all that is new, after which the file is a valid profile. */

@@ -1,4 +1,4 @@
-#include "analysis/side_events.h"
+#include "analysis/extras.h"
 #include "render/csv.h"
 #include "render/report.h"
 
@@ -51,29 +51,37 @@ static const char *total_key(const struct table *table)
 	return table->totals_from == CALLERS_ESTIMATED ? "estimated_total" : "total";
 }
 
-static void table_headings(struct csv *csv, const struct table *table,
-                           const struct side_events *events)
+static void table_headings(struct csv *csv, const struct table *table, const struct extras *extras)
 {
 	const struct profile *profile = table->groups.profile;
 	group_headings(csv, table->groups.view.by);
 	csv_plain(csv, "self");
 	csv_plain(csv, total_key(table));
 	csv_plain(csv, "calls,samples,margin,cycle");
-	for (size_t id = 0; id < events->self.count; id++) {
+	for (size_t id = 0; id < extras->self.count; id++) {
 		AUTO(free)
 		char *heading = mem_printf("self_%s", profile_event_name(profile, id));
 		csv_string(csv, heading);
 	}
-	vec_each (ratio, &events->ratios)
+	vec_each (ratio, &extras->ratios)
 		csv_plain(csv, ratio->key);
+	if (extras->imbalance.runs > 1)
+		csv_plain(csv, "min,max,max_run");
 	csv_end_line(csv);
+}
+
+static void spread_fields(struct csv *csv, const struct profile *profile, struct spread spread)
+{
+	csv_uint(csv, spread.least);
+	csv_uint(csv, spread.most);
+	csv_string(csv, profile_text(profile, spread.most_run));
 }
 
 static void write_table(struct csv *csv, const struct table *table)
 {
-	AUTO(side_events_deinit) struct side_events events;
-	side_events_init(&events, table);
-	table_headings(csv, table, &events);
+	AUTO(extras_deinit) struct extras extras;
+	extras_init(&extras, table);
+	table_headings(csv, table, &extras);
 	vec_each (group, &table->order) {
 		const struct table_row *row = &table->rows.at[*group];
 		group_fields(csv, &table->groups, *group);
@@ -83,11 +91,13 @@ static void write_table(struct csv *csv, const struct table *table)
 		csv_uint(csv, table_is_sampled(table) ? row->self.samples : UNKNOWN);
 		csv_double(csv, table_margin(table, row->self));
 		csv_uint(csv, row->cycle ? row->cycle : UNKNOWN);
-		vec_each (self, &events.self)
+		vec_each (self, &extras.self)
 			csv_uint(csv, (*self)[*group]);
-		vec_each (ratio, &events.ratios)
-			csv_double(csv, side_events_ratio(&events, table->groups.profile, ratio,
-			                                  *group));
+		vec_each (ratio, &extras.ratios)
+			csv_double(csv,
+			           extras_ratio(&extras, table->groups.profile, ratio, *group));
+		if (extras.imbalance.runs > 1)
+			spread_fields(csv, table->groups.profile, extras.imbalance.rows.at[*group]);
 		csv_end_line(csv);
 	}
 }

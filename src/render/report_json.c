@@ -1,7 +1,7 @@
 #include "render/report_json.h"
 
+#include "analysis/extras.h"
 #include "analysis/quality.h"
-#include "analysis/side_events.h"
 #include "render/function_json.h"
 #include "render/report.h"
 
@@ -95,23 +95,35 @@ static void json_total(struct json *json, const struct table *table, struct cost
 		json_uint(json, "estimated_total", total.weight);
 }
 
-static void json_side_events(struct json *json, const struct profile *profile,
-                             const struct side_events *events, uint32_t group)
+static void json_extras(struct json *json, const struct profile *profile,
+                        const struct extras *extras, uint32_t group)
 {
-	if (events->self.count == 0)
+	if (extras->self.count == 0)
 		return;
 	json_begin_array(json, "self_by_event");
-	vec_each (self, &events->self)
+	vec_each (self, &extras->self)
 		json_uint(json, NULL, (*self)[group]);
 	json_end_array(json);
-	vec_each (ratio, &events->ratios)
-		json_double(json, ratio->key, side_events_ratio(events, profile, ratio, group));
+	vec_each (ratio, &extras->ratios)
+		json_double(json, ratio->key, extras_ratio(extras, profile, ratio, group));
+}
+
+static void json_spread(struct json *json, const struct table *table,
+                        const struct imbalance *imbalance, struct spread spread, uint64_t sum)
+{
+	json_begin_object(json, "imbalance");
+	json_uint(json, "min", spread.least);
+	json_uint(json, "max", spread.most);
+	json_string(json, "max_run", profile_text(table->groups.profile, spread.most_run));
+	json_double(json, "max_over_mean", imbalance_ratio(imbalance, spread, sum));
+	json_end_object(json);
 }
 
 static void json_rows(struct json *json, const char *key, const struct table *table)
 {
-	AUTO(side_events_deinit) struct side_events events;
-	side_events_init(&events, table);
+	AUTO(extras_deinit) struct extras extras;
+	extras_init(&extras, table);
+	const struct imbalance *imbalance = &extras.imbalance;
 	json_begin_array(json, key);
 	vec_each (group, &table->order) {
 		const struct table_row *row = &table->rows.at[*group];
@@ -126,10 +138,17 @@ static void json_rows(struct json *json, const char *key, const struct table *ta
 		json_double(json, "margin", table_margin(table, row->self));
 		if (row->cycle)
 			json_uint(json, "cycle", row->cycle);
-		json_side_events(json, table->groups.profile, &events, *group);
+		json_extras(json, table->groups.profile, &extras, *group);
+		if (imbalance->runs > 1)
+			json_spread(json, table, imbalance, imbalance->rows.at[*group],
+			            row->self.weight);
 		json_end_object(json);
 	}
 	json_end_array(json);
+	if (imbalance->runs > 1 && table->groups.view.by == BY_FUNCTION) {
+		json_uint(json, "runs", imbalance->runs);
+		json_spread(json, table, imbalance, imbalance->whole, table->whole.weight);
+	}
 }
 
 static uint32_t rank_of(const struct table *table, uint32_t group)

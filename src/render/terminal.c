@@ -10,29 +10,33 @@
 
 enum { NARROWEST = 40, PLAIN_TERMINAL_WIDTH = 80, FILE_WIDTH = 160, DEEPEST_ARGUMENTS = 2 };
 
-static size_t width_of(FILE *out, bool is_terminal)
+static size_t width_of(FILE *out)
 {
 	const char *columns = getenv("COLUMNS");
 	long asked = columns ? strtol(columns, NULL, 10) : 0;
 	struct winsize size;
 	if (asked > 0)
 		return asked;
-	if (!is_terminal)
+	if (!isatty(fileno(out)))
 		return FILE_WIDTH;
 	return ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
 	                                                                 : PLAIN_TERMINAL_WIDTH;
 }
 
+bool terminal_is_capable(FILE *out)
+{
+	const char *kind = getenv("TERM");
+	return isatty(fileno(out)) && !(kind && equal(kind, "dumb"));
+}
+
 struct terminal terminal_of(FILE *out)
 {
-	const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
-	bool is_terminal = isatty(fileno(out));
-	size_t width = width_of(out, is_terminal);
+	const char *no_colour = getenv("NO_COLOR");
+	size_t width = width_of(out);
 	return (struct terminal){
 	        .out = out,
 	        .width = MAX(width, NARROWEST),
-	        .colour =
-	                is_terminal && !(no_colour && *no_colour) && !(kind && equal(kind, "dumb")),
+	        .colour = terminal_is_capable(out) && !(no_colour && *no_colour),
 	        .unicode = equal(nl_langinfo(CODESET), "UTF-8"),
 	};
 }

@@ -13,6 +13,8 @@ struct terminal {
 	bool colour, unicode;
 };
 
+/** Whether it is a terminal that understands escape sequences. */
+bool terminal_is_capable(FILE *out);
 /** Colour only on a terminal, unless NO_COLOR is set. COLUMNS overrides the width. */
 struct terminal terminal_of(FILE *out);
 

@@ -1,8 +1,6 @@
-#include "analysis/side_events.h"
+#include "analysis/extras.h"
 
 #include "analysis/find.h"
-
-enum { FEWEST_SAMPLES = 10 };
 
 static const struct {
 	const char *key, *heading;
@@ -30,28 +28,30 @@ static uint32_t only_event(const struct profile *profile, const char *name)
 	return count == 1 ? found : NO_ID;
 }
 
-void side_events_init(struct side_events *events, const struct table *table)
+void extras_init(struct extras *extras, const struct table *table)
 {
 	const struct profile *profile = table->groups.profile;
-	*events = (struct side_events){0};
+	*extras = (struct extras){0};
+	imbalance_init(&extras->imbalance, table);
 	for (size_t id = 0; profile->events.count > 1 && id < profile->events.count; id++)
-		vec_push(&events->self, table_self_of_event(table, id));
+		vec_push(&extras->self, table_self_of_event(table, id));
 	for (size_t i = 0; i < COUNT_OF(known_ratios); i++) {
 		const __auto_type known = &known_ratios[i];
 		struct event_ratio ratio = {known->key, known->heading, known->is_share,
 		                            only_event(profile, known->above),
 		                            only_event(profile, known->below)};
 		if (ratio.above != NO_ID && ratio.below != NO_ID)
-			vec_push(&events->ratios, ratio);
+			vec_push(&extras->ratios, ratio);
 	}
 }
 
-void side_events_deinit(struct side_events *events)
+void extras_deinit(struct extras *extras)
 {
-	vec_each (self, &events->self)
+	vec_each (self, &extras->self)
 		free(*self);
-	vec_deinit(&events->self);
-	vec_deinit(&events->ratios);
+	vec_deinit(&extras->self);
+	vec_deinit(&extras->ratios);
+	imbalance_deinit(&extras->imbalance);
 }
 
 static bool is_enough(const struct profile_event *event, uint64_t weight)
@@ -59,11 +59,11 @@ static bool is_enough(const struct profile_event *event, uint64_t weight)
 	return event->exact || share_of(weight, event->total) * event->samples >= FEWEST_SAMPLES;
 }
 
-double side_events_ratio(const struct side_events *events, const struct profile *profile,
-                         const struct event_ratio *ratio, uint32_t group)
+double extras_ratio(const struct extras *extras, const struct profile *profile,
+                    const struct event_ratio *ratio, uint32_t group)
 {
-	uint64_t above = events->self.at[ratio->above][group];
-	uint64_t below = events->self.at[ratio->below][group];
+	uint64_t above = extras->self.at[ratio->above][group];
+	uint64_t below = extras->self.at[ratio->below][group];
 	if (below == 0 || !is_enough(&profile->events.at[ratio->above], above) ||
 	    !is_enough(&profile->events.at[ratio->below], below))
 		return NAN;
