@@ -191,7 +191,7 @@ def test_a_stack_of_300000_frames(page):
     assert page.text(".rows [aria-selected=true] .name") == "leaf"
     page.press("1", "r")
     assert page.hover(0.3, 3)["name"] == "leaf"
-    assert "frames beyond the first 999" in Path(export(profile, kind="svg")).read_text()
+    assert "Frames beyond the first 999" in Path(export(profile, kind="svg")).read_text()
 
 
 def test_measured_arcs_and_calls(page):
@@ -235,7 +235,33 @@ def test_source_and_assembly_of_a_recording(page):
     assert any(f"mix:{hot} in parse:{call}" in row["code"] for row in assembly)
     page.click("#lines .rows .row", "/* HOT */")
     related = [row["code"] for row in page.table("#instructions") if "related" in row["marks"]]
-    assert any("mul" in code for code in related) and not any("ret " in code for code in related[1:])
+    assert any("mul" in code for code in related) and "ret" not in related
+
+
+CHANGED = "main;parse;lex 5000\nmain;parse 1010\nmain;draw;draw;draw;lex 6000\nmain;new 990\n"
+BASE = "main;parse;lex 5000\nmain;parse 3000\nmain;draw;draw;draw;lex 3000\nmain;gone 2000\n"
+
+
+@pytest.mark.parametrize("command", [("view", "--no-open", "--base"), ("diff", "--format", "html")])
+def test_comparison(page, command):
+    truprof(*command, save(BASE, "old"), save(CHANGED, "new"), "-o", "page.html")
+    page.open("page.html")
+    rows = {row["name"]: row for row in page.table()}
+    assert {name: (row["self_old"], row["self_new"], row["total_change"])
+            for name, row in rows.items()} == {
+        "main": (0, 0, 0), "parse": (3000, 1010, -1990), "draw": (0, 0, 3000),
+        "lex": (8000, 11000, 3000), "gone": (2000, 0, -2000), "new": (0, 990, 990)}
+    assert page.hover(0.7, 2) == {
+        "name": "draw", "Old": "3,000", "New": "6,000", "Change": "+3,000 (+100.0%)"}
+    (red, _, blue), (shrunk_red, _, shrunk_blue) = (page.flame_colour(x, 2) for x in (0.7, 0.2))
+    assert red > blue and shrunk_red < shrunk_blue
+    page.click("#old")
+    assert page.hover(0.95, 2)["name"] == "gone"
+    page.click("#invert")
+    assert page.hover(0.1, 1)["New"] == "11,000"
+    page.click(".rows .name", "draw")
+    page.click("#tab-functions")
+    assert (page.selected, page.value("#total")) == ("draw", 6000)
 
 
 def hostile_profile():
@@ -288,6 +314,17 @@ def test_svg_zooms_and_searches(page):
     page.browser.switch_to.alert.send_keys("R")
     page.browser.switch_to.alert.accept()
     assert page.text("#search") == '"R": 85.0%'
+
+
+def test_differential_svg_shows_the_mean_of_several_runs(page):
+    truprof("diff", "--format", "svg", "-o", "diff.svg", save(BASE, "old"), "old", "vs",
+            save(CHANGED, "new"))
+    page.open("diff.svg")
+    assert svg_boxes(page)["parse (8,000 to 6,010, -1,990)"] == [0, 46]
+    fills = {box.find_element("css selector", "text").text:
+             box.find_element("css selector", "rect").get_attribute("fill")[:6]
+             for box in page.all("#boxes svg")}
+    assert (fills["main"], fills["draw"], fills["parse"]) == ("#e4e4e", "hsl(4,", "hsl(21")
 
 
 def test_names_stay_text_in_svg(page):

@@ -126,12 +126,13 @@ export class Controls {
 
   /** @param {string} tab */
   #open(tab) {
-    const { state } = this.session;
+    const { profile, state } = this.session;
     const { self } = this.session.costs();
-    const hottest = self.reduce((best, cost, fn) => (cost > (self[best] ?? 0) ? fn : best), -1);
+    const hottest = self.reduce((best, cost, at) => (cost > (self[best] ?? 0) ? at : best), -1);
+    const fn = profile.functions[state.fn]?.counterpart ?? state.fn;
     this.session.navigate({
       tab,
-      fn: tab === 'source' && state.fn < 0 ? hottest : state.fn,
+      fn: tab === 'source' && fn < 0 ? hottest : fn,
       // An address means nothing in another tab's tree.
       zoom: tab === state.tab ? state.zoom : [],
     });

@@ -1,5 +1,5 @@
-// Zoom and search in an exported SVG flame graph, which src/formats/write_svg.c draws. This is a
-// classic script, as browsers do not run modules in SVG.
+// Zoom and search in an exported SVG flame graph, which src/formats/page/flame_svg.c draws. This is
+// a classic script, as browsers do not run modules in SVG.
 
 /** @param {string} id */
 const svgPart = id => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -8,8 +8,7 @@ const svgPart = id => /** @type {HTMLElement} */ (document.getElementById(id));
 const boxes = [...svgPart('boxes').children].map((box) => {
   const [left, width, top] = ['x', 'width', 'y']
     .map(name => parseFloat(box.getAttribute(name) ?? ''));
-  const [title, , label] = [...box.children].map(part => part.textContent);
-  return { box, left, width, top, title, name: label.toLowerCase() };
+  return { box, left, width, top, name: box.children[2].textContent.toLowerCase() };
 });
 
 /** @param {typeof boxes[number]} target */
@@ -43,12 +42,7 @@ function askAndSearch() {
   searchFor(prompt('Search functions') ?? '');
 }
 
-for (const target of boxes) {
-  target.box.addEventListener('click', () => zoomTo(target));
-  target.box.addEventListener('mouseover', () => {
-    svgPart('status').textContent = target.title;
-  });
-}
+for (const target of boxes) target.box.addEventListener('click', () => zoomTo(target));
 svgPart('search').textContent = 'Search';
 svgPart('search').addEventListener('click', askAndSearch);
 addEventListener('keydown', (event) => {

@@ -33,7 +33,7 @@ function createTabs(session) {
     { id: 'source', title: 'Source', switches: [], view: new SourceView(session) },
     profile.comparison !== null && {
       id: 'diff', title: 'Diff', view: createComparison(session, profile.comparison),
-      switches: profile.changes.fn.length ? ['invert', 'fold', 'old'] : [],
+      switches: ['invert', 'fold', 'old'],
     },
   ];
   return tabs.filter(tab => tab !== false);

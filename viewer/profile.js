@@ -18,6 +18,7 @@ import { byId } from './dom.js';
  * @property {string | null} file where it is declared
  * @property {number} line
  * @property {number | null} hue null for what is not a function
+ * @property {number} [counterpart] for a row of a comparison, the function that it is, or -1
  */
 
 /** @typedef {[caller: number | null, callee: number, value: number]} Arc */
@@ -72,14 +73,23 @@ import { byId } from './dom.js';
  * @typedef {object} Change
  * @property {number} old
  * @property {number} new
- * @property {number | null} margin
- * @property {boolean} real it is more than noise
+ * @property {number} noise how large a change chance could explain
+ * @property {boolean} real it is larger
+ */
+
+/**
+ * @typedef {Record<'self' | 'total' | 'calls', Change | null>
+ *   & {name: string, binary: string | null, counterpart: number | null}} ComparedRow
  */
 
 /**
  * @typedef {object} Comparison
  * @property {string} summary
- * @property {{fn: number, self: Change, total: Change}[]} rows
+ * @property {string} oldQuality
+ * @property {boolean} byShares values are from 0 to 1, not in the event's unit
+ * @property {number[]} scale for each side, from the weights in `changes` to values
+ * @property {ComparedRow[]} rows
+ * @property {number[]} order the rows to list, most telling first
  */
 
 /**
@@ -196,7 +206,7 @@ function readColumns(from) {
     tracks: from.table(n => Array.from({ length: n }, () => readTrack(from))),
     /** The old and the new profile's calls in one tree; empty without a comparison. */
     changes: from.table(n => ({
-      parent: from.parents(n), fn: from.ids(n), old: from.numbers(n), new: from.numbers(n),
+      parent: from.parents(n), row: from.ids(n), old: from.numbers(n), new: from.numbers(n),
     })),
   };
 }
@@ -209,10 +219,24 @@ function inflate(id) {
   return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream('deflate')));
 }
 
+/**
+ * The rows of a comparison follow the functions, so that search and selection serve them too.
+ * @param {Tables} tables
+ * @returns {ProfileFunction[]}
+ */
+function withComparedRows({ functions, comparison }) {
+  return functions.concat((comparison?.rows ?? []).map(({ name, binary, counterpart }) => ({
+    name, binary, symbol: null, aliases: [], module: null, address: null, size: null,
+    evidence: null, inlined: false, calls: null, file: null, line: 0,
+    hue: functions[counterpart ?? -1]?.hue ?? null, counterpart: counterpart ?? -1,
+  })));
+}
+
 /** @returns {Promise<Profile>} */
 export async function readProfile() {
   const [tables, columns] = await Promise.all(
     [inflate('tables').json(), inflate('columns').arrayBuffer()]);
   const listings = JSON.parse(byId('listings').textContent);
+  if (tables.comparison) tables.functions = withComparedRows(tables);
   return { ...tables, ...readColumns(new Columns(new Uint8Array(columns))), listings };
 }

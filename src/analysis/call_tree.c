@@ -19,7 +19,7 @@ uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t group)
 	return id;
 }
 
-static uint32_t child_of(struct call_tree *tree, uint32_t parent, uint32_t group)
+uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t group)
 {
 	uint32_t hash = hash_pair(parent, group);
 	index_each (id, &tree->index, hash)
@@ -58,7 +58,7 @@ static void add_stacks(struct call_tree *tree, const struct groups *groups)
 			    tree->nodes.at[node].group == chain.at[i])
 				tree->recurses.at[node] = true;
 			else
-				node = child_of(tree, node, chain.at[i]);
+				node = call_tree_child(tree, node, chain.at[i]);
 		}
 		nodes[id] = node;
 	}
@@ -68,10 +68,11 @@ static uint32_t node_of_sample(struct call_tree *tree, const struct groups *grou
                                const struct profile_sample *sample)
 {
 	if (groups_are_tasks(groups))
-		return child_of(tree, TREE_ROOT, groups_of_sample(groups, sample));
+		return call_tree_child(tree, TREE_ROOT, groups_of_sample(groups, sample));
 	uint32_t node = tree->node_of_stack.at[sample->stack];
-	return tree->nodes.at[node].group == groups->cut ? child_of(tree, node, groups->unknown)
-	                                                 : node;
+	return tree->nodes.at[node].group == groups->cut
+	               ? call_tree_child(tree, node, groups->unknown)
+	               : node;
 }
 
 void call_tree_init(struct call_tree *tree, const struct groups *groups)
@@ -98,6 +99,7 @@ void call_tree_deinit(struct call_tree *tree)
 {
 	vec_deinit(&tree->nodes);
 	vec_deinit(&tree->node_of_stack);
+	index_deinit(&tree->index);
 	vec_deinit(&tree->recurses);
 }
 

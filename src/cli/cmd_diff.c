@@ -1,15 +1,19 @@
-#include "cli/input.h"
+#include <unistd.h>
+
+#include "base/output.h"
 #include "cli/pager.h"
+#include "cli/sides.h"
+#include "formats/registry.h"
 #include "render/diff_report.h"
 
 struct options {
 	struct input_options input;
-	const char *format, *by, *fail_above, *noise, *limit, *old_exe;
-	bool all;
+	const char *format, *by, *fail_above, *noise, *limit, *old_exe, *output;
+	bool all, source;
 };
 
-enum format { TEXT, JSON };
-static const char *const formats[] = {"text", "json", NULL};
+enum format { TEXT, JSON, SVG, HTML };
+static const char *const formats[] = {"text", "json", "svg", "html", NULL};
 
 struct comparison {
 	int format, by;
@@ -17,16 +21,12 @@ struct comparison {
 	size_t limit;
 	char **paths[SIDES];
 	size_t counts[SIDES];
-	VEC(struct input) inputs;
-	struct diff diff;
+	struct sides sides;
 };
 
 static void comparison_deinit(struct comparison *comparison)
 {
-	diff_deinit(&comparison->diff);
-	vec_each (input, &comparison->inputs)
-		input_deinit(input);
-	vec_deinit(&comparison->inputs);
+	sides_deinit(&comparison->sides);
 }
 DEFINE_DEINIT(comparison_deinit, struct comparison)
 
@@ -51,6 +51,8 @@ static struct error *parse(const struct invocation *invocation, struct compariso
 	const struct options *options = invocation->options;
 	ret->noise = 100 * DIFF_USUAL_NOISE;
 	TRY(cli_choose("--format", options->format, formats, &ret->format));
+	if (options->output && ret->format < SVG)
+		return error_usage("-o is for --format svg and html; redirect the others");
 	TRY(cli_choose("--by", options->by, group_by_names, &ret->by));
 	if (ret->by == BY_LINE || ret->by == BY_RUN)
 		return error_usage("diff cannot go by %s, as those do not match between runs",
@@ -61,38 +63,30 @@ static struct error *parse(const struct invocation *invocation, struct compariso
 	return split_operands(invocation, ret);
 }
 
-/* Shows the same event as `model` does, if the profile has it. */
-static bool follow_event(struct input *input, const struct input *model)
-{
-	for (size_t id = 0; model->view.event != NO_ID && id < input->profile->events.count; id++) {
-		if (profile_events_alike(input->profile, id, model->profile, model->view.event)) {
-			input->view.event = id;
-			return true;
-		}
-	}
-	return model->view.event == NO_ID && input->view.event == NO_ID;
-}
-
 static struct error *load_side(const struct options *options, struct comparison *comparison,
                                enum side side)
 {
 	struct input_options reading = options->input;
 	if (side == OLD && options->old_exe)
 		reading.exe = options->old_exe;
-	size_t first = comparison->inputs.count;
-	for (size_t i = 0; i < comparison->counts[side]; i++) {
-		char **path = &comparison->paths[side][i];
-		vec_push(&comparison->inputs, {0});
-		struct input *input = vec_last(&comparison->inputs);
-		TRY(input_load(&reading, path, 1, true, input));
-		input_warn(input->profile);
-		if (!follow_event(input, &comparison->inputs.at[i ? first : 0]) && i > 0)
-			return error_new("%s does not measure what %s does", *path,
-			                 comparison->paths[side][0]);
-		input->view.by = comparison->by;
-		diff_add_run(&comparison->diff, side, input->profile, input->view);
-	}
-	return NULL;
+	return sides_add(&comparison->sides, side, &reading, comparison->by,
+	                 comparison->paths[side], comparison->counts[side]);
+}
+
+static struct error *write_picture(const struct options *options,
+                                   const struct comparison *comparison)
+{
+	if (!options->output && isatty(STDOUT_FILENO))
+		return error_usage("--format %s needs -o FILE", options->format);
+	const struct input *input = sides_new(&comparison->sides);
+	struct write_options writing = input_write_options(&options->input, input);
+	writing.source = options->source;
+	writing.diff = &comparison->sides.diff;
+	AUTO(output_deinit) struct output output = {0};
+	TRY(output_init(&output, options->output ? options->output : "-", 0666));
+	TRY((comparison->format == SVG ? &write_svg : &write_html)
+	            ->write(input->profile, &writing, output.stream));
+	return output_finish(&output);
 }
 
 static void print_text(const struct comparison *comparison, bool all)
@@ -107,7 +101,7 @@ static void print_text(const struct comparison *comparison, bool all)
 	}
 	AUTO(pager_deinit) struct pager pager;
 	pager_init(&pager);
-	diff_text(&pager.terminal, &comparison->diff, labels, comparison->limit, all);
+	diff_text(&pager.terminal, &comparison->sides.diff, labels, comparison->limit, all);
 }
 
 static struct error *check_growth(const struct diff *diff, double percent)
@@ -143,19 +137,25 @@ static struct error *run(struct invocation *invocation)
 	TRY(parse(invocation, &comparison));
 	TRY(load_side(options, &comparison, OLD));
 	TRY(load_side(options, &comparison, NEW));
-	diff_compare(&comparison.diff, comparison.noise / 100);
+	diff_compare(&comparison.sides.diff, comparison.noise / 100);
 	if (comparison.format == TEXT)
 		print_text(&comparison, options->all);
+	else if (comparison.format == JSON)
+		diff_json(stdout, &comparison.sides.diff);
 	else
-		diff_json(stdout, &comparison.diff);
+		TRY(write_picture(options, &comparison));
 	fflush(stdout);
-	return options->fail_above ? check_growth(&comparison.diff, comparison.fail_above) : NULL;
+	return options->fail_above ? check_growth(&comparison.sides.diff, comparison.fail_above)
+	                           : NULL;
 }
 
 #define FIELD(name) offsetof(struct options, name)
 
 static const struct option_spec option_specs[] = {
-        {"format", 0, OPTION_TEXT, FIELD(format), "F", "text or json", formats},
+        {"format", 0, OPTION_TEXT, FIELD(format), "F",
+         "text, json, svg (a flame graph) or html (a page)", formats},
+        {"output", 'o', OPTION_TEXT, FIELD(output), "OUT", "the file to write svg or html to"},
+        {"source", 0, OPTION_FLAG, FIELD(source), NULL, "put source text in an HTML page"},
         {"fail-above", 0, OPTION_TEXT, FIELD(fail_above), "PERCENT",
          "exit 1 if anything really grew by more than this share of OLD's total"},
         {"noise", 0, OPTION_TEXT, FIELD(noise), "PERCENT",

@@ -5,16 +5,16 @@
 
 #include "base/output.h"
 #include "base/text.h"
-#include "cli/input.h"
+#include "cli/sides.h"
+#include "formats/registry.h"
 #include "profile/writer.h"
 
 struct options {
 	struct input_options input;
 	const char *output;
+	string_vec base;
 	bool no_open;
 };
-
-extern const struct writer write_html;
 
 /*
  * The page goes in the current folder, as browsers in sandboxes cannot see /tmp. The long suffix
@@ -62,20 +62,41 @@ static void open_in_browser(char *path)
 	posix_spawnattr_destroy(&attributes);
 }
 
-static struct error *write_page(const struct invocation *invocation, const char *path)
+static struct error *write_page(const struct options *options, const struct input *input,
+                                const struct diff *diff, const char *path)
+{
+	AUTO(output_deinit) struct output output = {0};
+	struct error *error = output_init(&output, path, PROFILE_FILE_MODE);
+	if (error)
+		return error_hint(error, "choose another place for the page with -o FILE");
+	struct write_options writing = input_write_options(&options->input, input);
+	writing.source = true;
+	writing.diff = diff;
+	TRY(write_html.write(input->profile, &writing, output.stream));
+	return output_finish(&output);
+}
+
+static struct error *write_profile(const struct invocation *invocation, const char *path)
 {
 	const struct options *options = invocation->options;
 	AUTO(input_deinit) struct input input = {0};
 	TRY(input_load(&options->input, invocation->operands, invocation->operand_count, true,
 	               &input));
-	AUTO(output_deinit) struct output output = {0};
-	struct error *error = output_init(&output, path, PROFILE_FILE_MODE);
-	if (error)
-		return error_hint(error, "choose another place for the page with -o FILE");
-	struct write_options writing = input_write_options(&options->input, &input);
-	writing.source = true;
-	TRY(write_html.write(input.profile, &writing, output.stream));
-	return output_finish(&output);
+	return write_page(options, &input, NULL, path);
+}
+
+static struct error *write_comparison(const struct invocation *invocation, const char *path)
+{
+	static char *const usual[] = {DEFAULT_PROFILE};
+	const struct options *options = invocation->options;
+	size_t count = invocation->operand_count;
+	AUTO(sides_deinit) struct sides sides = {0};
+	TRY(sides_add(&sides, OLD, &options->input, BY_FUNCTION, (char *const *)options->base.at,
+	              options->base.count));
+	TRY(sides_add(&sides, NEW, &options->input, BY_FUNCTION,
+	              count ? invocation->operands : usual, MAX(count, 1)));
+	diff_compare(&sides.diff, DIFF_USUAL_NOISE);
+	return write_page(options, sides_new(&sides), &sides.diff, path);
 }
 
 static struct error *run(struct invocation *invocation)
@@ -83,7 +104,7 @@ static struct error *run(struct invocation *invocation)
 	const struct options *options = invocation->options;
 	AUTO(free) char *usual = default_output(invocation->operands[0]);
 	const char *path = options->output ? options->output : usual;
-	TRY(write_page(invocation, path));
+	TRY((options->base.count ? write_comparison : write_profile)(invocation, path));
 	if (equal(path, "-"))
 		return NULL;
 	AUTO(free) char *absolute = realpath(path, NULL);
@@ -107,6 +128,8 @@ const struct command cmd_view = {
                 (const struct option_spec[]){
                         {"output", 'o', OPTION_TEXT, offsetof(struct options, output), "PAGE",
                          "where to write the page (default: NAME.truprof.html)"},
+                        {"base", 0, OPTION_LIST, offsetof(struct options, base), "OLD",
+                         "compare with this profile; repeat it for several runs"},
                         {"no-open", 0, OPTION_FLAG, offsetof(struct options, no_open), NULL,
                          "only write the page and print its path"},
                         INPUT_OPTIONS,

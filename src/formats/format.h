@@ -36,7 +36,8 @@ struct write_options {
 	bool no_inline;            /* machine-code functions only */
 	bool source;               /* include source text */
 	const char *exe, *sysroot; /* as in read_options */
-	struct interner *notes;    /* gets what the user should know of the result */
+	const struct diff *diff; /* to show instead, with the profile among its NEW runs; or NULL */
+	struct interner *notes;  /* gets what the user should know of the result */
 };
 
 struct writer {

@@ -12,3 +12,5 @@ MUST_USE struct error *format_load_bytes(struct bytes file, const struct read_op
 
 /** Ends with NULL. */
 extern const struct writer *const format_writers[];
+/** Those that can show a diff. */
+extern const struct writer write_html, write_svg;

@@ -3,7 +3,7 @@
 #include "render/diff_report.h"
 #include "render/overview.h"
 
-static struct amount amount_of_value(const struct diff *diff, double value)
+struct amount diff_amount(const struct diff *diff, double value)
 {
 	const struct groups *groups = &diff_table(diff, OLD)->groups;
 	if (isnan(value))
@@ -20,7 +20,7 @@ static void add_magnitude(struct buffer *out, const struct diff *diff, double si
 	if (diff->by_shares)
 		buffer_printf(out, "%.1f pt", 100 * size);
 	else
-		buffer_add_string(out, amount_of_value(diff, size).text);
+		buffer_add_string(out, diff_amount(diff, size).text);
 }
 
 void diff_add_size(struct buffer *out, const struct diff *diff, double size)
@@ -73,7 +73,7 @@ static void print_side(const struct terminal *terminal, const struct diff *diff,
 	buffer_printf(&line, "%s: ", label);
 	if (diff->run_count[side] > 1 && !diff->by_shares && groups->view.event != NO_ID)
 		buffer_printf(&line, "a mean of %s",
-		              amount_of_value(diff, diff->whole.value[side]).text);
+		              diff_amount(diff, diff->whole.value[side]).text);
 	else
 		overview_total(&line, groups->profile, groups->view.event);
 	terminal_paragraph(terminal, STYLE_PLAIN,
@@ -107,7 +107,7 @@ static void change_cells(struct grid *grid, const struct diff *diff, const struc
 	grid_cell(grid, style_of(change), "%s", buffer_string(&ratio));
 	grid_cell(grid, STYLE_DIM, "%s", buffer_string(&noise));
 	for (enum side side = OLD; side < SIDES; side++)
-		grid_cell(grid, STYLE_PLAIN, "%s", amount_of_value(diff, change->value[side]).text);
+		grid_cell(grid, STYLE_PLAIN, "%s", diff_amount(diff, change->value[side]).text);
 }
 
 enum section { SELF, TOTAL, CALLS, UNCHANGED, SECTIONS };

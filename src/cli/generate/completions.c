@@ -79,11 +79,14 @@ static void put_zsh_option(FILE *out, const struct option_spec *spec)
 {
 	const char *repeats = spec->kind == OPTION_LIST ? "\\*" : "";
 	bool has_value = spec->kind != OPTION_FLAG;
+	/* These say where the value may stand: an optional one only in the option's own word. */
+	const char *after_letter = spec->value_optional ? "-" : has_value ? "+" : "";
+	const char *after_name = spec->value_optional ? "=-" : has_value ? "=" : "";
 	if (spec->letter)
-		fprintf(out, "\t\t%s{-%c%s,--%s%s}'[", repeats, spec->letter, has_value ? "+" : "",
-		        spec->name, has_value ? "=" : "");
+		fprintf(out, "\t\t%s{-%c%s,--%s%s}'[", repeats, spec->letter, after_letter,
+		        spec->name, after_name);
 	else
-		fprintf(out, "\t\t%s'--%s%s[", repeats, spec->name, has_value ? "=" : "");
+		fprintf(out, "\t\t%s'--%s%s[", repeats, spec->name, after_name);
 	put_quoted(out, spec->help, "[]:\\");
 	fputs(has_value ? "]:" : "]", out);
 	if (has_value) {
@@ -136,7 +139,7 @@ static void put_fish_option(FILE *out, const struct command *command,
 		fputs(" -x -a '", out);
 		put_choices(out, spec);
 		fputc('\'', out);
-	} else if (spec->kind != OPTION_FLAG) {
+	} else if (spec->kind != OPTION_FLAG && !spec->value_optional) {
 		fputs(" -r", out);
 	}
 	fputs(" -d '", out);

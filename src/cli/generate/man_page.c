@@ -63,7 +63,9 @@ static void put_option(FILE *out, const struct option_spec *spec)
 	if (spec->letter)
 		fprintf(out, "\\fB\\-%c\\fR, ", spec->letter);
 	put_between(out, "\\fB\\-\\-", spec->name, "\\fR");
-	if (spec->value_name)
+	if (spec->value_optional)
+		put_between(out, "[=\\fI", spec->value_name, "\\fR]");
+	else if (spec->value_name)
 		put_between(out, " \\fI", spec->value_name, "\\fR");
 	put_between(out, "\n", spec->help, "\n");
 }

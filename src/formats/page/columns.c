@@ -160,6 +160,26 @@ static void add_tracks(const struct page *page, const uint32_t *place, struct bu
 	}
 }
 
+/* In depth-first order, from the root. */
+static void add_changes(const struct change_tree *changes, struct buffer *out)
+{
+	const struct tree_node *nodes = changes->tree.nodes.at;
+	AUTO(free) uint32_t *place = NEW_ARRAY(uint32_t, changes->tree.nodes.count);
+	AUTO(vec_deinit) id_vec order = {0};
+	for (struct tree_walk walk = {0};
+	     nodes && (!order.count || tree_walk_next(&walk, &changes->tree));) {
+		if (walk.leaving)
+			continue;
+		place[walk.node] = order.count;
+		vec_push(&order, walk.node);
+	}
+	buffer_add_uleb(out, order.count);
+	add_column(out, &order, *row == TREE_ROOT ? 0 : place[*row] - place[nodes[*row].parent]);
+	add_column(out, &order, packed_id(nodes[*row].group));
+	add_column(out, &order, changes->old.at[*row].self);
+	add_column(out, &order, nodes[*row].self.weight);
+}
+
 void page_add_columns(const struct page *page, struct buffer *out)
 {
 	AUTO(free) uint32_t *place = NEW_ARRAY(uint32_t, page->profile->stacks.count);
@@ -168,5 +188,5 @@ void page_add_columns(const struct page *page, struct buffer *out)
 	add_locations(page, out);
 	add_stacks(page->profile, place, stack_count, out);
 	add_tracks(page, place, out);
-	buffer_add_uleb(out, 0);
+	add_changes(&page->changes, out);
 }

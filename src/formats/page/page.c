@@ -5,6 +5,8 @@ void page_init(struct page *page, const struct profile *profile,
 {
 	*page = (struct page){profile, options, .timed = profile->samples.count > 0};
 	table_init(&page->table, profile, (struct view){options->event, BY_FUNCTION, false});
+	if (options->diff)
+		change_tree_init(&page->changes, options->diff);
 	vec_each (sample, &profile->samples)
 		page->timed &= sample->time != UNKNOWN;
 	vec_each (frame, &profile->frames) {
@@ -17,5 +19,6 @@ void page_init(struct page *page, const struct profile *profile,
 void page_deinit(struct page *page)
 {
 	table_deinit(&page->table);
+	change_tree_deinit(&page->changes);
 	map_deinit(&page->files);
 }

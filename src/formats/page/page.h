@@ -1,7 +1,7 @@
 /* The parts of the HTML page that come from the profile. viewer/profile.js reads them. */
 #pragma once
 
-#include "analysis/table.h"
+#include "analysis/change_tree.h"
 #include "formats/format.h"
 #include "render/json.h"
 
@@ -9,9 +9,10 @@
 struct page {
 	const struct profile *profile;
 	const struct write_options *options;
-	struct table table; /* of the event that is shown first, with inlined functions */
-	struct map files;   /* the page's number for each string that is a frame's file */
-	bool timed;         /* every sample has a time */
+	struct table table;         /* of the event that is shown first, with inlined functions */
+	struct map files;           /* the page's number for each string that is a frame's file */
+	struct change_tree changes; /* empty without a diff */
+	bool timed;                 /* every sample has a time */
 };
 
 /** `profile` and `options` must outlive the page. */
@@ -24,5 +25,7 @@ DEFINE_DEINIT(page_deinit, struct page)
 void page_add_columns(const struct page *page, struct buffer *out);
 /** The small tables, as JSON. */
 void page_write_tables(const struct page *page, FILE *out);
+/** One member of those. */
+void page_json_comparison(struct json *json, const struct page *page);
 /** The lines and instructions of the costliest functions, as JSON. */
 void page_write_listings(const struct page *page, FILE *out);

@@ -150,7 +150,7 @@ void page_write_tables(const struct page *page, FILE *out)
 	vec_each (file, &page->files.entries)
 		json_string(&json, NULL, profile_text(profile, file->key));
 	json_end_array(&json);
-	json_null(&json, "comparison");
+	page_json_comparison(&json, page);
 	json_end_object(&json);
 	json_end_line(&json);
 }

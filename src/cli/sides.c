@@ -1,0 +1,38 @@
+#include "cli/sides.h"
+
+/* Shows the same event as `model` does, if the profile has it. */
+static bool follow_event(struct input *input, const struct input *model)
+{
+	for (size_t id = 0; model->view.event != NO_ID && id < input->profile->events.count; id++) {
+		if (profile_events_alike(input->profile, id, model->profile, model->view.event)) {
+			input->view.event = id;
+			return true;
+		}
+	}
+	return model->view.event == NO_ID && input->view.event == NO_ID;
+}
+
+struct error *sides_add(struct sides *sides, enum side side, const struct input_options *options,
+                        enum group_by by, char *const *paths, size_t count)
+{
+	size_t first = sides->inputs.count;
+	for (size_t i = 0; i < count; i++) {
+		vec_push(&sides->inputs, {0});
+		struct input *input = vec_last(&sides->inputs);
+		TRY(input_load(options, &paths[i], 1, true, input));
+		input_warn(input->profile);
+		if (!follow_event(input, &sides->inputs.at[i ? first : 0]) && i > 0)
+			return error_new("%s does not measure what %s does", paths[i], paths[0]);
+		input->view.by = by;
+		diff_add_run(&sides->diff, side, input->profile, input->view);
+	}
+	return NULL;
+}
+
+void sides_deinit(struct sides *sides)
+{
+	diff_deinit(&sides->diff);
+	vec_each (input, &sides->inputs)
+		input_deinit(input);
+	vec_deinit(&sides->inputs);
+}
