@@ -150,7 +150,10 @@ enum walk_end converter_walk(struct converter *converter, const struct raw_sampl
 	                    &finder};
 	if (converter->stubs && !leave_stub(converter, sample, &walk))
 		return WALK_ROOT;
-	return walk_stack(&walk, &converter->locations);
+	enum walk_end end = walk_stack(&walk, &converter->locations);
+	/* On the way to the root, a walk may try words that are no addresses. */
+	converter->met_unmapped &= end != WALK_ROOT;
+	return end;
 }
 
 uint32_t converter_stack(struct converter *converter, struct task_ids task, enum walk_end end)

@@ -34,9 +34,10 @@ static bool find_cfa(struct walk *walk, const struct unwind_rule *rule, uint64_t
 static bool load_saved(struct walk *walk, uint8_t number, uint64_t address, uint64_t *ret)
 {
 	const struct registers *registers = &walk->registers;
-	if (address < registers->value[walk->layout->stack_pointer] && !walk->memory->move_window) {
+	if (address < registers->value[walk->layout->stack_pointer] && !walk->memory->move_window &&
+	    register_known(registers, number)) {
 		*ret = registers->value[number];
-		return register_known(registers, number);
+		return true;
 	}
 	return thread_memory_read(walk->memory, address, walk->layout->word_size, ret);
 }
