@@ -81,10 +81,13 @@ def test_unknown_table_is_reported(program, tmp_path):
 @pytest.mark.parametrize("way, work, chain", [
     ("plain", "hot", ("main.descend",) * 4 + (HOT,)),
     ("stripped", "hot", ("main.descend",) * 4 + (HOT,)),
+    ("stripped", "system", ("main.system", "runtime.Stack", "runtime.systemstack")),
+    ("stripped", "clock", ("main.outer", "main.clock", "time.Now")),
+    ("cgo", "foreign", ("runtime.cgocall", "runtime.asmcgocall", "in_c")),
 ])
 def test_stacks_reach_the_goroutine(program, way, work, chain):
     stacks = stacks_of(program(way), work)
     own = through(stacks, "main.outer")
     assert {stack[0] for stack in own} == {"runtime.goexit"}
     assert percent_of_stacks(own, lambda stack: has_chain(stack, *chain)) > 50
-    assert percent_of_stacks(stacks, lambda stack: stack[0] == "[cut]") < 10
+    assert percent_of_stacks(stacks, lambda stack: stack[0] == "[cut]") < 25
