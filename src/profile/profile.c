@@ -185,6 +185,11 @@ uint32_t profile_location(struct profile *profile, struct profile_location row)
 uint32_t profile_stack(struct profile *profile, uint32_t parent, uint32_t location)
 {
 	struct profile_stack row = {parent, location};
+	/* A deep stack's rows were added one after another, and hashing them misses the cache. */
+	uint32_t next = parent + 1;
+	if (next < profile->stacks.count &&
+	    memcmp(&profile->stacks.at[next], &row, sizeof(row)) == 0)
+		return next;
 	return FIND_OR_ADD(profile, stacks, row, hash_pair(parent, location),
 	                   known->parent == parent && known->location == location);
 }
