@@ -23,7 +23,7 @@ def test_system_calls_and_signals(kind, rounds, wall):
 
 
 def test_32_bit_program():
-    assert truprof(*OFTEN, "--", program("fussy", "-m32"), "random", 10).stdout == "unharmed\n"
+    assert truprof(*OFTEN, "--", program("fussy", "-m32", "-idirafter/usr/include/x86_64-linux-gnu"), "random", 10).stdout == "unharmed\n"
 
 
 def test_time_in_a_resumed_transfer_stays_with_its_caller():
