@@ -134,6 +134,10 @@ static void finish(struct sampler *sampler)
 		else
 			compare_with_count(perf, event, totals.value);
 	}
+	if (session->profile->run.deep_stacks && session->no_tracer)
+		profile_note(session->profile,
+		             "some stacks are cut: they are beyond perf_event's reach, and %s",
+		             session->no_tracer->message);
 	/* A ring tells of a loss only with its next record, and there may have been none. */
 	session->profile->run.lost_samples = MAX(perf->lost, lost);
 }

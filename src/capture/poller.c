@@ -15,6 +15,7 @@ struct poller {
 	struct map watch_ids; /* by thread id; NO_ID for one that has ended */
 	VEC(struct watch *) watches;
 	uint64_t next_round;
+	uint64_t queued_ns; /* of all threads */
 	uint32_t rounds;
 };
 
@@ -24,7 +25,7 @@ bool watch_read_progress(const struct watch *watch, struct progress *ret)
 	if (!proc_reread(watch->progress_fd, text, sizeof(text)))
 		return false;
 	ret->cpu_ns = strtoull(rest, &rest, 10);
-	strtoull(rest, &rest, 10);
+	ret->queued_ns = strtoull(rest, &rest, 10);
 	ret->turns = strtoull(rest, &rest, 10);
 	return true;
 }
@@ -76,6 +77,8 @@ static bool look(struct poller *poller, struct watch *watch)
 		(new_program ? tasks_exec : tasks_rename)(&session->converter->tasks, watch->task,
 		                                          watch->status.name);
 	}
+	poller->queued_ns +=
+	        watch->progress.queued_ns - MIN(before.queued_ns, watch->progress.queued_ns);
 	bool is_running = watch->status.state == 'R';
 	if (is_running || !progress_equal(before, watch->progress))
 		watch->active_at = is_running ? now : watch->looked_at;
@@ -133,6 +136,12 @@ static void finish(struct sampler *sampler)
 	struct poller *poller = (struct poller *)sampler;
 	vec_each (watch, &poller->watches)
 		sleeping_end(poller->session, *watch, clock_now());
+	struct profile *profile = poller->session->profile;
+	if (poller->sleeping && poller->queued_ns > profile->events.at[0].total / 20)
+		profile_note(profile,
+		             "threads also waited %.3g s for a CPU on this busy machine; that is "
+		             "in no event",
+		             (double)poller->queued_ns / NS_PER_SECOND);
 }
 
 static void destroy(struct sampler *sampler)

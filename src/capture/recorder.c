@@ -45,6 +45,7 @@ static void recorder_deinit(struct recorder *recorder)
 	stop_samplers(session);
 	launch_deinit(&recorder->launch);
 	calls_destroy(session->calls);
+	error_destroy(session->no_tracer);
 	vec_deinit(&session->samplers);
 	vec_deinit(&session->waits);
 	converter_destroy(session->converter);
@@ -107,10 +108,15 @@ static void wait_until(struct recorder *recorder, uint64_t time)
 
 static void save(struct recorder *recorder)
 {
-	struct session *session = &recorder->session;
-	session->profile->run.duration_ns = clock_now() - session->converter->start_time;
 	if (!recorder->write_error)
 		recorder->write_error = profile_writer_flush(recorder->writer);
+}
+
+static void tell(const struct session *session, enum record_phase phase)
+{
+	const struct record_settings *settings = session->settings;
+	if (settings->tell)
+		settings->tell(settings->context, phase, session->profile);
 }
 
 static void look_at_target(struct recorder *recorder)
@@ -132,7 +138,8 @@ static uint64_t keep_house(struct recorder *recorder, uint64_t now)
 		converter_settle(converter, false);
 		if (!recorder->launch.pid)
 			look_at_target(recorder);
-		uint64_t age = now - converter->start_time;
+		uint64_t age = converter->profile->run.duration_ns = now - converter->start_time;
+		tell(&recorder->session, RECORD_SAMPLING);
 		recorder->next_naming = now + MIN(age, NAMING_INTERVAL);
 	}
 	if (now >= recorder->next_save) {
@@ -165,7 +172,8 @@ static void finish(struct recorder *recorder)
 {
 	struct session *session = &recorder->session;
 	struct profile *profile = session->profile;
-	uint64_t duration = clock_now() - session->converter->start_time;
+	profile->run.duration_ns = clock_now() - session->converter->start_time;
+	tell(session, RECORD_NAMING);
 	vec_each (sampler, &session->samplers)
 		if ((*sampler)->finish)
 			(*sampler)->finish(*sampler);
@@ -177,10 +185,9 @@ static void finish(struct recorder *recorder)
 	if (session->calls)
 		calls_finish(session->calls, !recorder->target_ended && !session->front->gone);
 	converter_settle(session->converter, true);
-	profile->run.duration_ns = duration;
-	profile->run.unfinished = recorder->session.front->gone && !recorder->target_ended;
-	if (!recorder->write_error)
-		recorder->write_error = profile_writer_flush(recorder->writer);
+	profile->run.unfinished = session->front->gone && !recorder->target_ended;
+	save(recorder);
+	tell(session, RECORD_SAVED);
 }
 
 /* The command has its own process by now, so none of this reaches it. */

@@ -41,7 +41,8 @@ void running_take_stop(struct session *session, struct watch *watch, struct stop
 	struct progress progress = watch->progress;
 	watch_read_progress(watch, &progress);
 	/* It may have its next turn already, and must not seem to have waited since. */
-	watch->running.at_stop = (struct progress){progress.cpu_ns, watch->progress.turns};
+	watch->running.at_stop =
+	        (struct progress){.cpu_ns = progress.cpu_ns, .turns = watch->progress.turns};
 	watch->running.rest_until = stop->rest_until;
 	/* After an exec from another thread, the id stands for that one. */
 	watch->running.charged_ns = MIN(watch->running.charged_ns, progress.cpu_ns);

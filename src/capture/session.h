@@ -14,6 +14,8 @@ struct call_settings {
 	string_vec binaries, functions; /* patterns; with none, all are counted */
 };
 
+enum record_phase { RECORD_SAMPLING, RECORD_NAMING, RECORD_SAVED };
+
 struct record_settings {
 	char **command; /* NULL to attach to `pid` */
 	pid_t pid;
@@ -24,6 +26,9 @@ struct record_settings {
 	event_vec events;
 	struct call_settings calls;
 	bool wall, debuginfod, quiet;
+	/** If not NULL, it is told of each phase, and of the first several times a second. */
+	void (*tell)(void *context, enum record_phase phase, const struct profile *profile);
+	void *context;
 	/** For what the user must learn even if no report is printed. */
 	PRINTF(1, 2) void (*warn)(const char *format, ...);
 };
@@ -56,6 +61,7 @@ struct session {
 	struct front *front;
 	VEC(struct sampler *) samplers;
 	struct tracer *tracer;    /* NULL if threads are not to be stopped */
+	struct error *no_tracer;  /* why, if they were to be */
 	VEC(struct pollfd) waits; /* the recorder wakes when one of these is ready */
 
 	/* What samplers have found out about the run's CPU time. */

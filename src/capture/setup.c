@@ -93,10 +93,10 @@ static struct error *both_refused(const struct error *perf, const struct error *
 struct error *setup_samplers(struct session *session)
 {
 	const struct record_settings *settings = session->settings;
-	AUTO(error_destroy)
-	struct error *no_ptrace = settings->sampler == SAMPLER_PERF ? NULL : tracer_start(session);
+	if (settings->sampler != SAMPLER_PERF)
+		session->no_tracer = tracer_start(session);
 	if (settings->sampler == SAMPLER_PTRACE)
-		return no_ptrace ? TAKE(no_ptrace) : start_stop_and_read(session);
+		return session->no_tracer ? TAKE(session->no_tracer) : start_stop_and_read(session);
 
 	AUTO(error_destroy) struct error *no_perf = perf_sampler_start(session);
 	if (!no_perf)
@@ -104,10 +104,10 @@ struct error *setup_samplers(struct session *session)
 	if (settings->sampler == SAMPLER_PERF || settings->events.count > 1 ||
 	    session->clock_event == NO_ID)
 		return TAKE(no_perf);
-	if (!no_ptrace)
-		no_ptrace = start_stop_and_read(session);
-	if (no_ptrace)
-		return both_refused(no_perf, no_ptrace);
+	if (!session->no_tracer)
+		session->no_tracer = start_stop_and_read(session);
+	if (session->no_tracer)
+		return both_refused(no_perf, session->no_tracer);
 	profile_note(session->profile, "sampled through ptrace, without the kernel's functions: %s",
 	             no_perf->message);
 	return NULL;

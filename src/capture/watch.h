@@ -5,8 +5,9 @@
 
 /** From a thread's `schedstat`. It tells whether the thread has run. */
 struct progress {
-	uint64_t cpu_ns; /* behind by up to a tick while it runs */
-	uint64_t turns;  /* how often it has been given a CPU */
+	uint64_t cpu_ns;    /* behind by up to a tick while it runs */
+	uint64_t queued_ns; /* ready to run, but waiting for a CPU */
+	uint64_t turns;     /* how often it has been given a CPU */
 };
 
 /** The registers of an earlier sleep in the same place. */

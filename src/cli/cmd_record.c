@@ -6,6 +6,7 @@
 #include "capture/recorder.h"
 #include "cli/command.h"
 #include "cli/output_name.h"
+#include "cli/status_line.h"
 #include "render/summary.h"
 
 /* A prime, so that samples do not keep step with the program's own timers. */
@@ -90,6 +91,7 @@ static struct error *read_settings(const struct invocation *invocation, struct i
 	settings->sampler = sampler;
 	settings->wall = options->wall;
 	settings->quiet = options->quiet;
+	settings->tell = options->quiet ? NULL : status_line_tell;
 	settings->debuginfod = options->debuginfod;
 	return NULL;
 }
@@ -121,7 +123,8 @@ static struct error *run(struct invocation *invocation)
 {
 	const struct options *options = invocation->options;
 	AUTO(interner_deinit) struct interner texts = {0};
-	struct record_settings settings = {0};
+	struct status_line status_line = {0};
+	struct record_settings settings = {.context = &status_line};
 	struct error *error = read_settings(invocation, &texts, &settings);
 	AUTO(vec_deinit) struct buffer path = {0};
 	if (!error)
