@@ -1,5 +1,6 @@
 """The command runs as it would alone, and the profile survives whatever ends the run."""
 
+import contextlib
 import os
 import pty
 import signal
@@ -9,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from harness import TRUPROF, need, report, run, truprof
-from recording import (children_of, denying, each_sampler, has_samples, needs_root, program,
-                       started, wait_until)
+from recording import (NOBODY, children_of, denying, each_sampler, has_samples, needs_root,
+                       program, started, wait_until)
 
 BUSY = ["sh", "-c", "echo ready; while :; do :; done"]
 
@@ -123,6 +124,48 @@ def test_failed_start_says_why_and_destroys_nothing(arguments, status, words):
     message = truprof(*arguments, status=status).stderr
     assert words in message and message.count("truprof: ") == 1
     assert {path.name: path.read_text() for path in Path().iterdir()} == files
+
+
+@needs_root
+@pytest.mark.parametrize("target", ["precious", "/dev/null"])
+def test_link_planted_by_another_user_is_not_followed(target):
+    Path("precious").write_text("kept")
+    for name in ["profile.tp", "profile.tp.old"]:
+        os.symlink(target, name)
+        os.lchown(name, NOBODY, NOBODY)
+    truprof("--", "true")
+    assert Path("precious").read_text() == "kept" and report()["command"] == ["true"]
+
+
+def test_profile_holds_no_environment_or_stack_contents():
+    need("zstd")
+    truprof("--", program("split"), env={**os.environ, "SECRET": "swordfish"})
+    data, plain = Path("profile.tp").read_bytes()[16:], b""
+    while data:
+        end = 8 + int.from_bytes(data[:4], "little")
+        plain += run("zstd", "-d", input=data[8:end], text=False).stdout
+        data = data[end:]
+    assert b"cheap" in plain and b"swordfish" not in plain
+
+
+def on_terminal(*command):
+    """All that a command writes to its terminal."""
+    pid, terminal = pty.fork()
+    if pid == 0:
+        os.execvpe(command[0], command, {**os.environ, "TERM": "xterm"})
+    with open(terminal, "rb", buffering=0) as screen, contextlib.suppress(OSError):
+        text = b""
+        while chunk := screen.read(4096):
+            text += chunk
+    os.waitpid(pid, 0)
+    return text
+
+
+def test_status_line_only_where_it_does_no_harm():
+    text = on_terminal(TRUPROF, "--", "sleep", "2")
+    assert b"truprof: recording" in text and b"\x1b[r" in text.split(b"recording")[-1]
+    assert b"recording" not in on_terminal(TRUPROF, "--", "sh", "-c", "stty -icanon; sleep 1.5")
+    assert "recording" not in truprof("--", "sleep", "1.5").stderr
 
 
 def test_no_sampler_allowed():

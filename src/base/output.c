@@ -25,14 +25,19 @@ static int create_temporary(struct output *output, mode_t mode)
 	return -1;
 }
 
-/* Renaming over /dev/null, or over the link /dev/stdout, would break the machine. */
+/*
+ * Renaming over /dev/null, or over the link /dev/stdout, would break the machine. A link or a pipe
+ * that another user has put in the way is replaced like any file, and never opened.
+ */
 static bool is_written_in_place(const char *path)
 {
-	struct stat status;
-	if (stat(path, &status) < 0)
+	struct stat status, entry;
+	if (stat(path, &status) < 0 || lstat(path, &entry) < 0)
 		return false;
-	return !S_ISREG(status.st_mode) || starts_with(path, "/dev/std") ||
-	       starts_with(path, "/dev/fd/") || starts_with(path, "/proc/self/fd/");
+	if (starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
+	    starts_with(path, "/proc/self/fd/") || S_ISDIR(entry.st_mode) || S_ISCHR(entry.st_mode))
+		return true;
+	return !S_ISREG(status.st_mode) && (entry.st_uid == 0 || entry.st_uid == geteuid());
 }
 
 struct error *output_init(struct output *output, const char *path, mode_t mode)
