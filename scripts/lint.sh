@@ -19,6 +19,7 @@ on() {
 }
 
 on '\.(c|h|cpp)$' clang-format --dry-run -Werror
+scripts/check-includes.sh
 on '\.py$' flake8
 on '^(bench|scripts)/.*\.py$' mypy --strict --no-error-summary
 on '(\.sh|^\.ci/run)$' shellcheck
