@@ -7,7 +7,7 @@ import statistics
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator, Optional
+from typing import Iterator
 
 from .measure import ROOT, TRUPROF, Command, Row, compare, measure
 
@@ -38,22 +38,21 @@ class Bench:
         return ["perf", "record", "--no-bpf-event", "-B", "-N", "-e", "cpu-clock", "-F", "997",
                 *(["--call-graph", "dwarf"] if stacks else []), "-o", self.theirs, *options, "--"]
 
-    def added(self, recorder: Command, program: Command, reporter: Optional[Command]) -> Added:
+    def added(self, recorder: Command, program: Command, reporter: Command) -> Added:
         before = children_cpu()
         cost = measure([*recorder, self.folder / "timed", self.own, *program])
         elapsed, cpu = map(float, self.own.read_text().split())
         added = Added(cost.seconds - elapsed, children_cpu() - before - cpu, cost.peak_mib)
-        if reporter:
-            cost = measure(reporter)
-            added.seconds += cost.seconds
-            added.peak_mib = max(added.peak_mib, cost.peak_mib)
-        return added
+        cost = measure(reporter)
+        return Added(added.seconds + cost.seconds, added.cpu_seconds,
+                     max(added.peak_mib, cost.peak_mib))
 
     def call_graph(self, name: str, program: Command, small: bool) -> Iterator[Row]:
         """Peak memory is the largest of any process, so it counts only if the program is small."""
-        pairs = [(self.added(self.truprof(), program, [TRUPROF, "report", "--tree", self.ours]),
-                  self.added(self.perf(), program, ["perf", "report", "--stdio", "-i", self.theirs]))
-                 for _ in range(3)]
+        our_report: Command = [TRUPROF, "report", "--tree", self.ours]
+        their_report: Command = ["perf", "report", "--stdio", "-i", self.theirs]
+        pairs = [(self.added(self.truprof(), program, our_report),
+                  self.added(self.perf(), program, their_report)) for _ in range(3)]
         for job, field, unit, peer, target in [
                 ("command to call graph", "seconds", "s", "perf record, report", 0.1),
                 ("recorder's CPU", "cpu_seconds", "s", "perf record", 0.5),

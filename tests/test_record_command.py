@@ -193,6 +193,6 @@ def test_daemon_does_not_hold_up_the_end():
 
 
 def test_duration_stops_the_recording_but_not_the_command():
-    result = truprof("--duration", "0.1", "--", "sh", "-c", f"{program('split')}; echo done; exit 3",
-                     status=3)
+    script = f"{program('split')}; echo done; exit 3"
+    result = truprof("--duration", "0.1", "--", "sh", "-c", script, status=3)
     assert result.stdout == "done\n" and report()["events"][0]["total"] < 0.4e9

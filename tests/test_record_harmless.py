@@ -15,7 +15,8 @@ OFTEN = ["--sampler", "ptrace", "-F", "5000"]
 
 @pytest.mark.parametrize("wall", [[], ["--wall"]])
 @pytest.mark.parametrize("kind, rounds", [
-    ("wait", 100), ("pipe", 100), ("socket", 100), ("random", 10), ("signals", 200000), ("job", 200),
+    ("wait", 100), ("pipe", 100), ("socket", 100), ("random", 10), ("signals", 200000),
+    ("job", 200),
 ])
 def test_system_calls_and_signals(kind, rounds, wall):
     result = truprof(*OFTEN, *wall, "--", program("fussy", "-O0"), kind, rounds)
@@ -23,7 +24,8 @@ def test_system_calls_and_signals(kind, rounds, wall):
 
 
 def test_32_bit_program():
-    assert truprof(*OFTEN, "--", program("fussy", "-m32", "-idirafter/usr/include/x86_64-linux-gnu"), "random", 10).stdout == "unharmed\n"
+    fussy = program("fussy", "-m32", "-idirafter/usr/include/x86_64-linux-gnu")
+    assert truprof(*OFTEN, "--", fussy, "random", 10).stdout == "unharmed\n"
 
 
 def test_time_in_a_resumed_transfer_stays_with_its_caller():
