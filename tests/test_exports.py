@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import subprocess
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -150,17 +152,29 @@ def test_firefox_without_times():
     assert [weight for _, _, weight in firefox_stacks(thread)] == [5, 2, 1, 3]
 
 
-@pytest.mark.skipif(not FIREFOX_CLIENT.exists(), reason="needs `npm ci`")
-def test_firefox_profilers_own_loader(sampled):
+def ask_firefox_profiler(file, *question):
+    """Starts its server as our own child: `load` would give that only half a second to start."""
     # The folder holds a socket, whose path must be short.
     with tempfile.TemporaryDirectory() as folder:
         environment = {**os.environ, "PROFILER_CLI_SESSION_DIR": folder,
                        "PROFILER_CLI_NO_SYMBOLICATE": "1"}
-        run(FIREFOX_CLIENT, "load", export(sampled, "firefox"), env=environment)
-        try:
-            answer = run(FIREFOX_CLIENT, "thread", "functions", "--json", env=environment).stdout
-        finally:
-            run(FIREFOX_CLIENT, "stop", env=environment)
+        session = ["--session", "test"]
+        command = [FIREFOX_CLIENT, "--daemon", Path(file).resolve(), *session]
+        with subprocess.Popen(command, env=environment) as server:
+            try:
+                for _ in range(60):
+                    time.sleep(1)
+                    answer = run(FIREFOX_CLIENT, *question, *session, env=environment, status=None)
+                    if answer.returncode == 0:
+                        return answer.stdout
+            finally:
+                server.kill()
+    pytest.fail(answer.stderr)
+
+
+@pytest.mark.skipif(not FIREFOX_CLIENT.exists(), reason="needs `npm ci`")
+def test_firefox_profilers_own_loader(sampled):
+    answer = ask_firefox_profiler(export(sampled, "firefox"), "thread", "functions", "--json")
     shown = {row["name"]: row["totalPercentage"] for row in json.loads(answer)["functions"]}
     total = report(sampled)["events"][0]["total"]
     for name in OWN:

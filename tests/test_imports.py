@@ -166,7 +166,7 @@ def test_callgrind_of_a_stripped_program_is_named_from_its_debug_file():
     assert "no build id" in notes("input")
 
     build_layers("-O0", "-DHEAVY=weighty")
-    assert "has changed since the run" in notes("input")
+    assert "changed since the run" in notes("input")
     os.utime("input", (time.time() + 5,) * 2)
     assert "do not start where" in notes("input")
     assert column("calls", "input")[f"layers+{entry:#x}"] == 150
@@ -222,6 +222,6 @@ def test_pprof_without_names():
     assert column("total", write(gzip.compress(whole)))["heavy"] == 500
     assert "truncated" in refusal(write(whole[:-5]))
     assert "heap profile" in refusal(write(pprof_of_addresses(program, "", b"inuse_space")))
-    for other_id, reason in ("00" * 19 + "01", "has changed"), ("", "cannot be shown"):
+    for other_id, reason in ("00" * 19 + "01", "changed since"), ("", "no build id"):
         assert "heavy" not in column("total", write(pprof_of_addresses(program, other_id)))
         assert reason in notes("input")

@@ -60,7 +60,7 @@ def test_samples_meet_the_mappings_of_their_time():
     file.end_round()
     write(file.as_file())
     assert self_costs("input") == {"[unknown in first.so]": 320, "[unknown in second.so]": 1}
-    assert "not on this machine" in notes("input")
+    assert "not found on this machine" in notes("input")
 
 
 def test_branch_record_of_calls(layers):

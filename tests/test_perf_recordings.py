@@ -1,7 +1,6 @@
 """Files that perf has just recorded, checked against perf and against the program's source."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 
@@ -113,7 +112,7 @@ def test_rebuilt_program_is_found_by_its_build_id():
 
     shutil.rmtree(".debug")
     assert not {"heavy", "weighty"} & names()
-    assert "has changed since the run" in notes("perf.data")
+    assert "changed since the run" in notes("perf.data")
     assert not {"heavy", "weighty"} & names("--exe", "layers", "--sysroot", "/")
     assert "heavy" in names("--exe", "kept")
 
@@ -130,16 +129,16 @@ def test_program_without_build_id_must_be_unchanged(how):
     assert "heavy" in names()
     (os.replace if how == "relink" else shutil.copyfile)("other", "layers")
     assert not {"heavy", "weighty"} & names()
-    assert re.search("layers has changed|layers is not the file", notes("perf.data"))
+    assert "layers: changed since the run" in notes("perf.data")
 
 
 def test_program_replaced_during_the_run():
     """perf reads build ids when the run ends, so it lists the new file's for both."""
     build_layers()
-    build_layers("-DHEAVY=weighty", output="other")
+    os.utime(build_layers("-DHEAVY=weighty", output="other"), (0, 0))
     perf_record("sh", "-c", f"./layers {STEPS}; mv other layers")
     assert "weighty" not in names()
-    assert "heavy" in names() or "replaced during the run" in notes("perf.data")
+    assert "heavy" in names() or "changed during the run" in notes("perf.data")
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root may sample the kernel")

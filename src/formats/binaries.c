@@ -13,8 +13,34 @@ enum { NAMES_IN_A_NOTE = 4 };
 /* perf works on its file for a while after the last sample, so the run seems later than it was. */
 #define FINISHING_NS (10 * NS_PER_SECOND)
 
-/* What the reader of a report should know of a binary, if it has no problem of its own. */
-enum caveat { CAVEAT_NONE, CAVEAT_ABSENT, CAVEAT_ON_TRUST, CAVEAT_COMPARED, CAVEAT_COUNT };
+/* What the reader of a report should know of a binary. */
+enum caveat {
+	CAVEAT_NONE,
+	CAVEAT_ON_TRUST,
+	CAVEAT_COMPARED,
+	/* With these, it is not used. */
+	CAVEAT_ABSENT,
+	CAVEAT_OTHER_BUILD,
+	CAVEAT_CHANGED,
+	CAVEAT_REPLACED,
+	CAVEAT_UNPROVEN,
+	CAVEAT_COUNT
+};
+
+#define NO_NAMES(why) "no names for %s: " why "; name the files that ran with --exe or --sysroot"
+
+static const char *const caveat_notes[CAVEAT_COUNT] = {
+        [CAVEAT_ON_TRUST] = "no build id to check for %s: names come from the files that you gave, "
+                            "which may not be those that ran",
+        [CAVEAT_COMPARED] =
+                "no build id to check for %s: names come from files that are older than "
+                "the profile and have functions at its addresses",
+        [CAVEAT_ABSENT] = NO_NAMES("not found on this machine"),
+        [CAVEAT_OTHER_BUILD] = NO_NAMES("changed since the run, as the build id shows"),
+        [CAVEAT_CHANGED] = NO_NAMES("changed since the run, or another file of that name"),
+        [CAVEAT_REPLACED] = NO_NAMES("changed during the run, so perf listed the wrong build id"),
+        [CAVEAT_UNPROVEN] = NO_NAMES("there is no build id to show that it has not changed"),
+};
 
 struct entry {
 	struct object *object;
@@ -74,44 +100,49 @@ bool binaries_is_build(const struct binary *binary, struct bytes id)
 }
 
 /* A new link, as perf makes for its cache, sets the time of change and changes nothing. */
-static uint64_t changed_ns(const struct stat *status)
+static bool has_changed_since_run(const struct binary *binary, const struct binary_claim *claim)
 {
-	return timespec_ns(status->st_nlink > 1 ? status->st_mtim : status->st_ctim);
+	const struct stat *status = &binary->status;
+	return timespec_ns(status->st_nlink > 1 ? status->st_mtim : status->st_ctim) >
+	       claim->ran_by_ns + STAMP_SLACK_NS;
 }
 
-/* Devices are not compared: they change from boot to boot, and in an overlay file system. */
+/* An overlay file system shows a device of its own, and may set the high bits of an inode. */
 static bool is_other_file(const struct binary *binary, const struct binary_claim *claim)
 {
 	long generation = 0;
 	if (claim->generation && ioctl(binary->fd, FS_IOC_GETVERSION, &generation) == 0 &&
 	    (uint32_t)generation != (uint32_t)claim->generation)
 		return true;
-	return claim->inode && binary->status.st_ino != claim->inode;
+	return claim->inode && (uint32_t)binary->status.st_ino != (uint32_t)claim->inode;
 }
 
 static bool was_replaced_in_run(const struct binaries *binaries, const struct binary *binary,
                                 const struct binary_claim *claim)
 {
-	uint64_t changed = changed_ns(&binary->status);
+	uint64_t changed = timespec_ns(binary->status.st_ctim);
 	return changed + FINISHING_NS > claim->ran_by_ns &&
 	       changed <= binaries->options->modified_ns &&
-	       (is_other_file(binary, claim) || changed > claim->ran_by_ns + STAMP_SLACK_NS);
+	       (is_other_file(binary, claim) || has_changed_since_run(binary, claim));
 }
 
-static struct error *check_without_id(const struct binary *binary, const struct binary_claim *claim)
+/* Of the file that is at the claim's path now, or NULL. */
+static enum caveat judge(const struct binaries *binaries, const struct binary *binary,
+                         const struct binary_claim *claim)
 {
-	const char *doubt = NULL;
-	if (changed_ns(&binary->status) > claim->ran_by_ns + STAMP_SLACK_NS)
-		doubt = "has changed since the run";
-	else if (is_other_file(binary, claim))
-		doubt = "is not the file that ran";
-	else if (!claim->inode && !claim->will_be_compared)
-		doubt = "cannot be shown to be the file that ran";
-	if (!doubt)
-		return NULL;
-	return error_new("%s %s, and the profile has no build id for it; name the right file with "
-	                 "--exe or --sysroot",
-	                 claim->path, doubt);
+	if (!binary)
+		return CAVEAT_ABSENT;
+	if (claim->build_id.size && !binaries_is_build(binary, claim->build_id))
+		return CAVEAT_OTHER_BUILD;
+	if (claim->build_id.size)
+		return claim->id_is_late && was_replaced_in_run(binaries, binary, claim)
+		               ? CAVEAT_REPLACED
+		               : CAVEAT_NONE;
+	if (has_changed_since_run(binary, claim) || is_other_file(binary, claim))
+		return CAVEAT_CHANGED;
+	if (claim->inode)
+		return CAVEAT_NONE;
+	return claim->will_be_compared ? CAVEAT_COMPARED : CAVEAT_UNPROVEN;
 }
 
 /* The places that the user has named. */
@@ -149,58 +180,49 @@ static struct binary *open_first(const struct interner *paths, struct bytes buil
 	return NULL;
 }
 
-/* With no error and no binary, it is simply not on this machine. */
-static struct error *open_claimed(const struct binaries *binaries, const struct binary_claim *claim,
-                                  enum caveat *caveat, struct binary **ret)
+/* A file that the user names comes first, then the one in place, then a copy in perf's cache. */
+static struct binary *open_copy(const struct binaries *binaries, const struct binary_claim *claim,
+                                bool is_needed)
 {
-	AUTO(binary_destroy) struct binary *in_place = NULL;
-	AUTO(error_destroy) struct error *error = NULL;
-	if (*claim->path != '[')
-		error = binary_open(claim->path, &in_place);
-	bool same_build = in_place && binaries_is_build(in_place, claim->build_id);
-	if (same_build && claim->id_is_late && was_replaced_in_run(binaries, in_place, claim))
-		return error_new("%s was replaced during the run", claim->path);
-
 	AUTO(interner_deinit) struct interner paths = {0};
 	add_given_paths(binaries->options, claim, &paths);
-	if (!same_build)
-		add_cached_paths(claim->build_id, &paths);
-	*ret = open_first(&paths, claim->build_id);
-	if (!claim->build_id.size && (*ret || claim->will_be_compared))
-		*caveat = *ret ? CAVEAT_ON_TRUST : CAVEAT_COMPARED;
-	if (*ret)
-		return NULL;
-	if (!in_place)
-		return error && error->number != ENOENT ? TAKE(error) : NULL;
-	if (!claim->build_id.size)
-		TRY(check_without_id(in_place, claim));
-	else if (!same_build)
-		return error_new("%s has changed since the run (its build id differs)",
-		                 claim->path);
-	*ret = TAKE(in_place);
-	return NULL;
+	struct binary *binary = open_first(&paths, claim->build_id);
+	if (binary || !is_needed)
+		return binary;
+	add_cached_paths(claim->build_id, &paths);
+	binary = open_first(&paths, claim->build_id);
+	if (binary) {
+		free(binary->path);
+		binary->path = mem_string(claim->path);
+	}
+	return binary;
 }
 
-static struct entry make_entry(const struct binaries *binaries, const struct binary_claim *claim,
+static struct entry make_entry(const struct binaries *binaries, struct binary_claim claim,
                                const char *build_id)
 {
-	struct entry entry = {0};
-	struct binary *binary = NULL;
-	struct error *error = open_claimed(binaries, claim, &entry.caveat, &binary);
+	AUTO(binary_destroy) struct binary *in_place = NULL;
+	AUTO(error_destroy)
+	struct error *error = *claim.path == '[' ? NULL : binary_open(claim.path, &in_place);
+	struct entry entry = {.caveat = judge(binaries, in_place, &claim)};
+	bool is_usable = entry.caveat < CAVEAT_ABSENT;
+	if (entry.caveat == CAVEAT_REPLACED)
+		claim.build_id = (struct bytes){0};
+
+	struct binary *binary = open_copy(binaries, &claim, !is_usable);
+	if (binary)
+		entry.caveat = claim.build_id.size ? CAVEAT_NONE : CAVEAT_ON_TRUST;
+	else if (is_usable)
+		binary = TAKE(in_place);
+
 	if (binary) {
-		/* A copy in the cache is called "elf". */
-		if (!equal(path_name(binary->path), path_name(claim->path)) && *claim->path &&
-		    !(binaries->options->exe && equal(binary->path, binaries->options->exe))) {
-			free(binary->path);
-			binary->path = mem_string(claim->path);
-		}
 		entry.object = object_from_binary(binary, binaries->options->sysroot, false);
-		return entry;
+	} else if (error && error->number != ENOENT) {
+		entry = (struct entry){object_missing(claim.path, TAKE(error))};
+	} else {
+		entry.object = object_create(OBJECT_MISSING, claim.path);
+		entry.object->build_id = claim.build_id.size ? mem_string(build_id) : NULL;
 	}
-	entry.caveat = error ? CAVEAT_NONE : CAVEAT_ABSENT;
-	entry.object = error ? object_missing(claim->path, error)
-	                     : object_create(OBJECT_MISSING, claim->path);
-	entry.object->build_id = *build_id ? mem_string(build_id) : NULL;
 	return entry;
 }
 
@@ -212,7 +234,8 @@ struct object *binaries_find(struct binaries *binaries, const struct binary_clai
 	        intern_printf(&binaries->claims, "%s %jx %jx %s", buffer_string(&build_id),
 	                      (uintmax_t)claim->inode, (uintmax_t)claim->generation, claim->path);
 	if (id == binaries->entries.count) {
-		vec_push(&binaries->entries, make_entry(binaries, claim, buffer_string(&build_id)));
+		vec_push(&binaries->entries,
+		         make_entry(binaries, *claim, buffer_string(&build_id)));
 		*map_slot(&binaries->entry_of_object, (uintptr_t)binaries->entries.at[id].object) =
 		        id;
 	}
@@ -230,16 +253,6 @@ struct resolver *binaries_resolver(struct binaries *binaries, const struct objec
 
 static void note_caveat(const struct binaries *binaries, enum caveat caveat)
 {
-	static const char *const formats[CAVEAT_COUNT] = {
-	        [CAVEAT_ABSENT] =
-	                "not on this machine, so left without names: %s; name a folder of "
-	                "copies with --sysroot",
-	        [CAVEAT_ON_TRUST] = "the profile has no build id for %s: names come from the files "
-	                            "that you gave, which may not be those that ran",
-	        [CAVEAT_COMPARED] =
-	                "the profile has no build id for %s: names come from files that "
-	                "are older than it and have functions at its addresses",
-	};
 	AUTO(interner_deinit) struct interner names = {0};
 	vec_each (entry, &binaries->entries)
 		if (entry->caveat == caveat && entry->object->profile_binary != NO_ID)
@@ -252,7 +265,7 @@ static void note_caveat(const struct binaries *binaries, enum caveat caveat)
 	if (count > shown)
 		buffer_printf(&list, " and %zu more", count - shown);
 	if (count)
-		profile_note(binaries->profile, formats[caveat], buffer_string(&list));
+		profile_note(binaries->profile, caveat_notes[caveat], buffer_string(&list));
 }
 
 void binaries_add_notes(const struct binaries *binaries)

@@ -29,7 +29,7 @@ DEFINE_DESTROY(binaries_destroy, struct binaries)
 struct object *binaries_find(struct binaries *binaries, const struct binary_claim *claim);
 /** For an OBJECT_BINARY that no converter is naming. It lives as long as `binaries`. */
 struct resolver *binaries_resolver(struct binaries *binaries, const struct object *object);
-/** Notes which of the binaries that the profile uses are absent, or were taken on trust. */
+/** Notes which of the binaries that the profile uses were refused, or taken without proof. */
 void binaries_add_notes(const struct binaries *binaries);
 
 /** Whether the binary has this build id, as perf would write it. */

@@ -172,7 +172,10 @@ static uint32_t java_stack(struct import *import, struct cursor addresses, size_
 	return imported_stack(import->profile, NO_ID, &locations);
 }
 
-/* Old versions leave the signal's frame in the stack, or the sampled address twice. */
+/*
+ * Old versions leave the sampled address in the stack twice, or leave the return from the signal,
+ * which is the aligned start of a function in libpthread.
+ */
 static bool is_artefact(struct import *import, uint64_t sampled, uint64_t second)
 {
 	const struct process *process = tasks_process(&import->converter->tasks, NO_ID);

@@ -105,7 +105,7 @@ static double choose_unit(const struct conversion *work, const struct profile_ev
 	gmon->rate = 1;
 	memset(gmon->dimension, 0, sizeof(gmon->dimension));
 	if (exponent)
-		snprintf(gmon->dimension, sizeof(gmon->dimension), "1e%d %.10s", exponent % 100,
+		snprintf(gmon->dimension, sizeof(gmon->dimension), "1e%d %.9s", exponent % 100,
 		         name);
 	else
 		snprintf(gmon->dimension, sizeof(gmon->dimension), "%s", name);
