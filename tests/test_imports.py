@@ -60,6 +60,7 @@ PMCSTAT = """\
 """
 SAVINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
     "bom": lambda text: "\ufeff" + text,
     "blank lines": lambda text: "\n\n" + text.replace("\n", " \n\n"),
     "comments": lambda text: "# from: the lab\n" + text + "# the end\n",

@@ -8,7 +8,8 @@ struct lines lines_over(struct bytes file)
 {
 	if (file.size >= 3 && memcmp(file.at, "\xef\xbb\xbf", 3) == 0)
 		file = (struct bytes){file.at + 3, file.size - 3};
-	return (struct lines){.rest = file};
+	bool has_newline = file.size && memchr(file.at, '\n', file.size);
+	return (struct lines){.rest = file, .ending = has_newline ? '\n' : '\r'};
 }
 
 struct lines lines_at_start(struct bytes file)
@@ -26,7 +27,7 @@ char *lines_next(struct lines *lines)
 	struct bytes rest = lines->rest;
 	if (!rest.size)
 		return NULL;
-	const uint8_t *end = memchr(rest.at, '\n', rest.size);
+	const uint8_t *end = memchr(rest.at, lines->ending, rest.size);
 	size_t length = end ? (size_t)(end - rest.at) : rest.size, taken = length + (end != NULL);
 	lines->rest = (struct bytes){rest.at + taken, rest.size - taken};
 	lines->unterminated = !end;

@@ -7,6 +7,7 @@
 struct lines {
 	struct bytes rest;
 	struct buffer text;
+	char ending;
 	size_t number;     /* of the latest line, from 1 */
 	bool unterminated; /* the file ends in the latest line, which may have been cut short */
 };

@@ -70,7 +70,8 @@ static void end_inlined(struct script *script)
 /* With `-F +srcline`, the mark follows the source line below the frame. */
 static bool is_marked_inlined_below(const struct script *script)
 {
-	AUTO(lines_deinit) struct lines ahead = lines_over(script->lines.rest);
+	AUTO(lines_deinit) struct lines ahead = script->lines;
+	ahead.text = (struct buffer){0};
 	const char *line = lines_next(&ahead);
 	return line && starts_with(line, "  ") && ends_with(line, " (inlined)") &&
 	       !strstr(line, "+0x");
