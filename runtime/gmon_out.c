@@ -1,5 +1,5 @@
 /* The executable's part of the results, as GNU gprof reads it. */
-#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -109,11 +109,14 @@ void tpg_write_gmon(const char *path, struct tpg_text text, bool with_relatives)
 		return;
 	text.low -= text.low % TEXT_ROUNDING;
 	text.high += -text.high % TEXT_ROUNDING;
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-	FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
+	/* Renamed when whole, as two processes may be writing it at once. */
+	static char temporary[PATH_MAX + sizeof(".4294967295.tmp")];
+	snprintf(temporary, sizeof(temporary), "%s.%d.tmp", path, getpid());
+	FILE *out = fopen(temporary, "wxe");
 	bool written = out && write_records(out, text, with_relatives);
-	if ((out && fclose(out) != 0) || !written)
-		tpg_complain("cannot write", path);
-	if (!out && fd >= 0)
-		close(fd);
+	if (out && fclose(out) == 0 && written && rename(temporary, path) == 0)
+		return;
+	tpg_complain("cannot write", path);
+	if (out)
+		unlink(temporary);
 }

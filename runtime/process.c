@@ -11,6 +11,8 @@
 
 #include "runtime.h"
 
+enum { FEW_PROCESSES = 16 };
+
 struct tpg_process tpg_process;
 bool tpg_counting;
 
@@ -194,9 +196,12 @@ EXPORT void __monstartup(unsigned long low, unsigned long high)
 EXPORT void monstartup(unsigned long low, unsigned long high)
         __attribute__((alias("__monstartup")));
 
-static bool founder_is_gone(void)
+/* Each writes for the whole family, so among many children only the last word is worth its cost. */
+static bool may_end_last(void)
 {
-	return kill(tpg_process.founder, 0) < 0 && errno == ESRCH;
+	return tpg_process.number == tpg_process.family ||
+	       tpg_store_header()->ended <= FEW_PROCESSES ||
+	       (kill(tpg_process.founder, 0) < 0 && errno == ESRCH);
 }
 
 EXPORT void _mcleanup(void)
@@ -211,9 +216,8 @@ EXPORT void _mcleanup(void)
 		__atomic_add_fetch(&header->ended, 1, __ATOMIC_RELAXED);
 	}
 	has_ended = true;
-	/* A child leaves gmon.out to the founder, who writes the whole family's. */
 	const char *path = own_path("");
-	if (path || tpg_process.number == tpg_process.family || founder_is_gone())
+	if (path || may_end_last())
 		tpg_write_gmon(path ? path : "gmon.out", text, !path);
 	tpg_leave(&guard);
 }

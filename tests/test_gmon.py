@@ -161,6 +161,11 @@ def test_export_splits_what_would_overflow():
     assert "saturated" not in truprof("report", "--exe", program, "split").stdout
 
 
+def test_counts_beyond_all_reason_are_refused():
+    listed(bsd(bins_with({}), [(0x1008, 0x1048, 2**63)], order=">"))
+    assert "4 GiB" in truprof("gprof", "-s", "-S", "symbols", status=1).stderr
+
+
 def test_export_by_name_says_what_it_leaves_out():
     program = build("pg/graph.c", "-Os")
     Path("stacks").write_text("main;leaf 30\nmain;helper 50\nmain;memcpy 20\n")

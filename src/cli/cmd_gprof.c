@@ -133,7 +133,7 @@ static struct error *write_sum(struct gprof_input *input, struct interner *notes
 		TRY(gmon_from_profile(input->profile, 0, input->program, &input->sum, notes));
 	AUTO(output_deinit) struct output output = {0};
 	TRY(output_init(&output, SUM_FILE, 0666));
-	gmon_write(&input->sum, output.stream);
+	TRY(gmon_write(&input->sum, output.stream));
 	return output_finish(&output);
 }
 

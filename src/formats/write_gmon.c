@@ -15,8 +15,7 @@ static struct error *write_file(const struct profile *profile, const struct writ
 		                  "give it with --exe");
 	AUTO(gmon_deinit) struct gmon gmon = {0};
 	TRY(gmon_from_profile(profile, options->event, program, &gmon, options->notes));
-	gmon_write(&gmon, out);
-	return NULL;
+	return gmon_write(&gmon, out);
 }
 
 const struct writer write_gmon = {.name = "gmon", .write = write_file};

@@ -1,6 +1,7 @@
 #include "formats/gmon/calls.h"
 
 #include "arch/instruction.h"
+#include "arch/registers.h"
 #include "base/sorted.h"
 
 /* How many functions are searched for the one that made a tail call. */
@@ -62,16 +63,42 @@ struct exit_list calls_exits(struct image *program, uint32_t function)
 	return (struct exit_list){program->exits.at + own->first_exit, own->exit_count};
 }
 
-bool calls_may_return_to(struct image *program, uint64_t address)
+/** The code of a span that may hold a call which returns to one of those addresses. */
+static struct code_run code_before(const struct image *program, const struct image_span *span,
+                                   struct range returns)
 {
-	uint32_t function = image_find(program, address - 1);
-	if (!instructions_of(program))
-		return function != NO_ID || image_find(program, address) != NO_ID;
-	if (function == NO_ID)
-		return false;
-	struct exit_list exits = calls_exits(program, function);
-	const struct image_exit *last = vec_floor(&exits, end, address);
-	return last && last->end == address && last->is_call;
+	uint64_t start = returns.start - MIN(returns.start - span->start, LONGEST_CALL);
+	struct bytes code = binary_bytes_at(program->binary, (struct elf_addr){start});
+	code.size = MIN(code.size, returns.end - 1 - start);
+	return (struct code_run){code, start};
+}
+
+bool calls_may_return_to(const struct image *program, uint64_t address)
+{
+	const struct image_span *span = vec_covering(&program->spans, address - 1);
+	const struct register_layout *layout =
+	        program->resolver ? register_layout_for(program->binary->machine,
+	                                                program->binary->pointer_size)
+	                          : NULL;
+	if (!layout)
+		return span || image_find(program, address) != NO_ID;
+	struct range returns = {address, address + 1};
+	return span &&
+	       layout->ends_with_call(code_before(program, span, returns).bytes) != CALL_NONE;
+}
+
+/** The usual case, told without decoding: the first function there calls the callee by name. */
+static uint32_t plain_caller(const struct image *program, struct range returns, uint32_t callee)
+{
+	const struct instruction_set *set = instructions_of(program);
+	const struct image_span *span = vec_covering(&program->spans, returns.start - 1);
+	if (!set || !span || callee == NO_ID)
+		return NO_ID;
+	returns.end = MIN(returns.end, span->end + 1);
+	uint64_t entry = program->functions.at[callee].function->entry;
+	AUTO(vec_deinit) guess_vec guesses = {0};
+	set->guess_references(code_before(program, span, returns), entry, entry + 1, &guesses);
+	return guesses.count && guesses.at[0].transfers ? span->function : NO_ID;
 }
 
 /** The one function, among those that `first` leads to by jumps alone, that jumps to `callee`. */
@@ -116,6 +143,9 @@ static enum fit fit_of(struct image *program, struct image_exit call, uint32_t c
 
 struct call_origin calls_origin(struct image *program, struct range returns, uint32_t callee)
 {
+	uint32_t plain = program->without_lines ? plain_caller(program, returns, callee) : NO_ID;
+	if (plain != NO_ID)
+		return (struct call_origin){plain, UNKNOWN};
 	struct call_origin best = {image_find(program, returns.start), UNKNOWN};
 	enum fit best_fit = FIT_NONE;
 	for (size_t i = image_first_span(program, returns.start - !!returns.start);

@@ -11,7 +11,7 @@ struct exit_list {
 struct exit_list calls_exits(struct image *program, uint32_t function);
 
 /** False if the code shows that no call returns to the address. */
-bool calls_may_return_to(struct image *program, uint64_t address);
+bool calls_may_return_to(const struct image *program, uint64_t address);
 
 struct call_origin {
 	uint32_t caller; /* or NO_ID */

@@ -2,6 +2,9 @@
 
 #include "profile/profile.h"
 
+/* The largest record, without its bins. */
+enum { RECORD_SIZE = 41 };
+
 void gmon_deinit(struct gmon *gmon)
 {
 	vec_each (histogram, &gmon->histograms)
@@ -79,8 +82,25 @@ static void write_arc(struct gmon_target target, struct gmon_arc arc, FILE *out)
 	} while (arc.count);
 }
 
-void gmon_write(const struct gmon *gmon, FILE *out)
+/** About how many bytes the repeated records take. */
+static double size_of_repeats(const struct gmon *gmon)
 {
+	double size = 0;
+	vec_each (histogram, &gmon->histograms) {
+		uint64_t most = 0;
+		vec_each (bin, &histogram->bins)
+			most = MAX(most, *bin);
+		size += (double)most / GMON_BIN_LIMIT * (RECORD_SIZE + 2.0 * histogram->bins.count);
+	}
+	vec_each (arc, &gmon->arcs)
+		size += (double)arc->count / UINT32_MAX * RECORD_SIZE;
+	return size;
+}
+
+struct error *gmon_write(const struct gmon *gmon, FILE *out)
+{
+	if (size_of_repeats(gmon) > UINT32_MAX)
+		return error_new("the counts are so large that a gmon.out would need over 4 GiB");
 	fputs(GMON_COOKIE, out);
 	put(out, gmon->target, GMON_GNU_VERSION, 4);
 	fwrite((char[GMON_SPARE_SIZE]){0}, 1, GMON_SPARE_SIZE, out);
@@ -88,4 +108,5 @@ void gmon_write(const struct gmon *gmon, FILE *out)
 		write_histogram(gmon, histogram, out);
 	vec_each (arc, &gmon->arcs)
 		write_arc(gmon->target, *arc, out);
+	return NULL;
 }

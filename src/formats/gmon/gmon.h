@@ -53,4 +53,4 @@ bool gmon_recognises(struct bytes file);
 /** Adds a file to the sum. It must suit `gmon->target`, which it sets if that is not known. */
 MUST_USE struct error *gmon_parse(struct bytes file, struct gmon *gmon, struct gmon_summary *ret);
 /** Writes the GNU layout. Counts that are too large for one record go into several. */
-void gmon_write(const struct gmon *gmon, FILE *out);
+MUST_USE struct error *gmon_write(const struct gmon *gmon, FILE *out);

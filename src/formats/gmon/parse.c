@@ -56,7 +56,8 @@ static struct error *add_histogram(struct parser *parser, struct record *record)
 	vec_each (bin, &histogram->bins) {
 		uint64_t samples = cursor_uint(&record->bins, record->bin_size);
 		sum->full_bins += samples == UINT64_MAX >> (64 - 8 * record->bin_size);
-		*bin = add_capped(*bin, samples);
+		if (samples) /* most pages of bins then stay untouched */
+			*bin = add_capped(*bin, samples);
 	}
 	return NULL;
 }

@@ -70,26 +70,25 @@ static void print_name(const struct page *page, const struct graph_node *node,
 			fprintf(page->out, " <cycle %u>",
 			        page->graph->nodes.at[node->cycle].number);
 	}
-	putc_unlocked(' ', page->out);
-	put_count(page->out, node->printed ? '[' : '(', node->index, 0);
+	put_count(page->out, node->printed ? " [" : " (", node->index, 0);
 	put_text(page->out, node->printed ? "]\n" : ")\n", 0);
 }
 
 static void print_times(const struct page *page, double self, double children)
 {
-	put_amount(page->out, self / page->unit, 7);
-	put_amount(page->out, children / page->unit, 7);
+	put_amount(page->out, " ", self / page->unit, 7);
+	put_amount(page->out, " ", children / page->unit, 7);
 }
 
 static void print_figures(const struct page *page, const struct graph_node *node)
 {
 	print_times(page, node->self, node->children);
 	if (node->calls || node->self_calls)
-		put_count(page->out, ' ', node->calls, 7);
+		put_count(page->out, " ", node->calls, 7);
 	else
 		put_spaces(page->out, 8);
 	if (node->self_calls)
-		put_count(page->out, '+', node->self_calls, -7);
+		put_count(page->out, "+", node->self_calls, -7);
 	put_spaces(page->out, node->self_calls ? 1 : 9);
 }
 
@@ -112,9 +111,9 @@ static void print_relatives(struct printer *printer, int (*compare)(const void *
 		put_spaces(page->out, relative->nearness ? 28 : 12);
 		if (!relative->nearness)
 			print_times(page, arc->self, arc->children);
-		put_count(page->out, ' ', arc->calls, 7);
+		put_count(page->out, " ", arc->calls, 7);
 		if (!relative->nearness)
-			put_count(page->out, '/', graph_whole_of(page->graph, arc->callee)->calls,
+			put_count(page->out, "/", graph_whole_of(page->graph, arc->callee)->calls,
 			          -7);
 		put_spaces(page->out, relative->nearness ? 13 : 5);
 		print_name(page, relative->node, relative->place);

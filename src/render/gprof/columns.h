@@ -1,6 +1,7 @@
 /* The fields of a listing. Through printf they would be a quarter of a large report's time. */
 #pragma once
 
+#include <math.h>
 #include <stdio.h>
 
 #include "base/base.h"
@@ -14,29 +15,36 @@ static inline void put_spaces(FILE *out, int count)
 /** As %*s: a negative width pads on the right. */
 static inline void put_text(FILE *out, const char *text, int width)
 {
-	int length = strlen(text);
+	int length = width ? strlen(text) : 0;
 	put_spaces(out, width - length);
-	fwrite_unlocked(text, 1, length, out);
+	while (*text)
+		putc_unlocked(*text++, out);
 	put_spaces(out, -width - length);
 }
 
-/** The character `before`, and then the count as %*lu. */
-static inline void put_count(FILE *out, char before, uint64_t count, int width)
+/** The text `before`, and then the count as %*lu. */
+static inline void put_count(FILE *out, const char *before, uint64_t count, int width)
 {
 	char digits[sizeof("18446744073709551615")], *first = digits + sizeof(digits) - 1;
 	*first = '\0';
 	do
 		*--first = '0' + count % 10;
 	while (count /= 10);
-	putc_unlocked(before, out);
+	put_text(out, before, 0);
 	put_text(out, first, width);
 }
 
-/** A space, and then the amount as %*.2f. Most amounts are too small to show. */
-static inline void put_amount(FILE *out, double amount, int width)
+/** The text `before`, and then the amount as %*.2f. */
+static inline void put_amount(FILE *out, const char *before, double amount, int width)
 {
-	if (amount < 0.004)
-		put_text(out, "0.00", width + 1);
-	else
-		fprintf(out, " %*.2f", width, amount);
+	put_text(out, before, 0);
+	double hundredths = 100 * amount;
+	/* Only printf knows on which side of a half the exact value lies. */
+	if (hundredths < 1e9 && fabs(hundredths - floor(hundredths) - 0.5) > 1e-4) {
+		uint64_t rounded = llround(hundredths);
+		put_count(out, "", rounded / 100, width - 3);
+		put_count(out, rounded % 100 < 10 ? ".0" : ".", rounded % 100, 0);
+	} else {
+		fprintf(out, "%*.2f", width, amount);
+	}
 }

@@ -113,14 +113,15 @@ void print_flat_profile(const struct page *page)
 	vec_each (row, &rows) {
 		const struct graph_node *node = row->node;
 		cumulative += row->self;
-		fprintf(page->out, "%6.2f", 100 * share_of(row->self, page->graph->total));
-		put_amount(page->out, cumulative / page->unit, 9);
-		put_amount(page->out, row->self / page->unit, 8);
+		put_amount(page->out, "", 100 * share_of(row->self, page->graph->total), 6);
+		put_amount(page->out, " ", cumulative / page->unit, 9);
+		put_amount(page->out, " ", row->self / page->unit, 8);
 		if (row->calls) {
 			double total = node->self + node->children;
-			put_count(page->out, ' ', row->calls, 8);
-			put_amount(page->out, for_each_call(page, node, factor * node->self), 8);
-			put_amount(page->out, for_each_call(page, node, factor * total), 8);
+			put_count(page->out, " ", row->calls, 8);
+			put_amount(page->out, " ", for_each_call(page, node, factor * node->self),
+			           8);
+			put_amount(page->out, " ", for_each_call(page, node, factor * total), 8);
 		} else {
 			put_spaces(page->out, 27);
 		}
