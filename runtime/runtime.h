@@ -73,8 +73,8 @@ static inline bool tpg_add_known(uint64_t from, uint64_t to, uint64_t amount)
 
 /* store.c */
 
-/** Starts a file, or joins the one that running processes have at that path. */
-void tpg_store_open(const char *path, uint64_t tick_ns);
+/** Starts a file, or joins the one that running processes have under that name. */
+void tpg_store_open(const char *name, uint64_t tick_ns);
 /** Private memory if there is no file. */
 struct pg_header *tpg_store_header(void);
 /** Fills in the record's header and appends it, with `tail`. Gives its offset, or 0. */
@@ -86,7 +86,7 @@ void tpg_store_back(struct arc *arcs, size_t count);
 /** Visits the arcs of the family's other processes. */
 void tpg_store_visit_relatives(tpg_visitor *visit, void *context);
 /** False if it is too long. `ret` has PATH_MAX bytes. */
-bool tpg_absolute_path(const char *path, char *ret);
+bool tpg_absolute_path(const char *name, char *ret);
 
 /* objects.c */
 

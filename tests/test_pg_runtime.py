@@ -40,7 +40,7 @@ def printed(*command, **options):
 
 
 def assert_time_is_in(function, ns):
-    """The total is off by a few ticks at most. Its shares are samples, and so have a wide margin."""
+    """The total is a few ticks out at most. A share is sampled, and so has a wide margin."""
     assert report()["events"][0]["total"] == pytest.approx(ns, abs=0.1 * ns + 40e6)
     assert column("self")[function] > 0.5 * ns
 
