@@ -4,7 +4,8 @@
 
 struct component_sums {
 	uint64_t total;
-	uint64_t calls_in; /* from outside it */
+	uint64_t calls_in;   /* from outside it */
+	uint64_t calls_paid; /* those of them that have been given their part of the total */
 	uint32_t size, cycle;
 };
 
@@ -25,14 +26,22 @@ static bool is_internal(const struct propagation *state, const struct table_arc 
 	return sums_of(state, arc->caller) == sums_of(state, arc->callee);
 }
 
+static uint64_t part_paid(const struct component_sums *callee)
+{
+	return (unsigned __int128)callee->total * callee->calls_paid / callee->calls_in;
+}
+
+/* By differences, so that the rounded parts add up to the whole. */
 static void estimate_arc(const struct propagation *state, struct table_arc *arc)
 {
-	const struct component_sums *callee = sums_of(state, arc->callee);
-	if (is_internal(state, arc))
+	struct component_sums *callee = sums_of(state, arc->callee);
+	if (is_internal(state, arc)) {
 		arc->total.weight = UNKNOWN;
-	else if (arc->calls != UNKNOWN && callee->calls_in > 0)
-		arc->total.weight =
-		        (unsigned __int128)callee->total * arc->calls / callee->calls_in;
+	} else if (arc->calls != UNKNOWN && callee->calls_in > 0) {
+		uint64_t before = part_paid(callee);
+		callee->calls_paid = add_capped(callee->calls_paid, arc->calls);
+		arc->total.weight = part_paid(callee) - before;
+	}
 }
 
 /* A row's own cost and that of its calls to other components, whose totals are known by now. */

@@ -131,7 +131,7 @@ void group_cells(struct grid *grid, const struct table *table, uint32_t id, cons
 	AUTO(vec_deinit) struct buffer marks = {0};
 	if (function && function->inlined)
 		buffer_add_string(&marks, " (inlined)");
-	if (table->rows.at[id].cycle)
+	if (table->rows.at[id].cycle && !*tail)
 		buffer_printf(&marks, " (cycle %u)", table->rows.at[id].cycle);
 	buffer_add_string(&marks, tail);
 	line_cell(grid, groups, group);

@@ -66,7 +66,7 @@ static void add_node(struct grid *grid, struct drawing *drawing, uint32_t id)
 	cost_cells(grid, report->table, node->total);
 	share_cell(grid, node->self.weight ? node->self.weight : UNKNOWN,
 	           report->table->whole.weight, false);
-	const char *tail = node->self.weight == UNKNOWN    ? " (has its own tree)"
+	const char *tail = node->self.weight == UNKNOWN    ? " (see its own tree)"
 	                   : report->tree->recurses.at[id] ? " (recursive)"
 	                                                   : "";
 	group_cells(grid, report->table, node->group, buffer_string(&lead), tail);
