@@ -58,6 +58,15 @@ static bool split_count(char *line, struct count *ret)
 	return true;
 }
 
+/* A frame may start with #, as a comment does. */
+static char *next_stack(struct lines *lines)
+{
+	for (char *line; (line = lines_next(lines));)
+		if (*line && (*line != '#' || (!is_blank(line[1]) && strchr(line, ';'))))
+			return line;
+	return NULL;
+}
+
 static bool recognises(struct bytes file)
 {
 	if (memchr(file.at, '\0', MIN(file.size, BUFSIZ)))
@@ -65,7 +74,7 @@ static bool recognises(struct bytes file)
 	AUTO(lines_deinit) struct lines lines = lines_over(file);
 	size_t seen = 0, counted = 0;
 	struct count count;
-	for (char *line; seen < LINES_TO_TELL && (line = lines_next_data(&lines)); seen++) {
+	for (char *line; seen < LINES_TO_TELL && (line = next_stack(&lines)); seen++) {
 		if (!split_count(line, &count))
 			continue;
 		if (strchr(line, ';'))
@@ -112,28 +121,50 @@ static uint32_t add_stack(struct folded *folded, const char *line)
 	return step.stack;
 }
 
+/* difffolded.pl writes two counts. A name may end in a number too, but hardly on every line. */
+static bool has_two_counts(struct bytes file)
+{
+	AUTO(lines_deinit) struct lines lines = lines_over(file);
+	size_t seen = 0;
+	struct count first, second;
+	for (char *line; (line = next_stack(&lines)); seen++)
+		if (!split_count(line, &second) || !split_count(line, &first))
+			return false;
+	return seen > 1;
+}
+
 struct counted_stack {
-	uint32_t stack;
+	uint32_t stack, event;
 	struct count count;
 };
 
 /* Counts with fractions cannot be numbers of samples. */
-static void add_samples(struct profile *profile, const struct counted_stack *stacks, size_t count,
-                        bool fractions)
+static void add_sample(struct profile *profile, const struct counted_stack *line, bool fractions)
 {
-	uint32_t event = fractions ? profile_add_event(profile, "weight", "millionths")
-	                           : profile_add_event(profile, "samples", "count");
-	profile->events.at[event].exact = fractions;
-	for (const struct counted_stack *each = stacks; each < stacks + count; each++) {
-		uint64_t weight = each->count.whole;
-		if (fractions)
-			weight = fmin(round((weight + each->count.fraction) * FRACTION_SCALE),
-			              (double)INT64_MAX);
-		if (weight > 0)
-			profile_add_sample(profile, (struct profile_sample){
-			                                    UNKNOWN, weight, fractions ? 0 : weight,
-			                                    event, NO_ID, each->stack});
+	struct profile_sample sample = {UNKNOWN, line->count.whole, line->count.whole, line->event,
+	                                NO_ID,   line->stack};
+	if (fractions) {
+		double scaled = (line->count.whole + line->count.fraction) * FRACTION_SCALE;
+		sample.weight = fmin(round(scaled), (double)INT64_MAX);
+		sample.count = 0;
 	}
+	if (sample.weight > 0)
+		profile_add_sample(profile, sample);
+}
+
+static void add_events(struct profile *profile, uint32_t columns, bool fractions)
+{
+	const char *unit = fractions ? "millionths" : "count";
+	if (columns == 1) {
+		profile_add_event(profile, fractions ? "weight" : "samples", unit);
+	} else {
+		profile_add_event(profile, "before", unit);
+		profile_add_event(profile, "after", unit);
+		profile_note(profile,
+		             "each line has two counts, read as the events before and after");
+	}
+	vec_each (event, &profile->events)
+		event->exact = fractions;
 }
 
 static struct error *read_file(struct bytes file, const struct read_options *options,
@@ -143,22 +174,28 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 	AUTO(folded_deinit) struct folded folded = {.profile = profile};
 	AUTO(lines_deinit) struct lines lines = lines_over(file);
 	AUTO(vec_deinit) VEC(struct counted_stack) stacks = {0};
+	uint32_t columns = has_two_counts(file) ? 2 : 1;
 	bool fractions = false;
-	vec_reserve(&stacks, 0);
-	for (char *line; (line = lines_next_data(&lines));) {
-		struct count count;
-		if (split_count(line, &count)) {
-			fractions |= count.fraction > 0;
-			vec_push(&stacks, {add_stack(&folded, skip_blanks(line)), count});
-		} else if (lines.unterminated) {
-			profile_note(profile, "the file is cut short: line %zu has no count",
-			             lines.number);
-		} else {
-			return lines_error(&lines,
-			                   "a folded stack must end with a space and a count");
+	for (char *line; (line = next_stack(&lines));) {
+		struct count counts[2] = {0};
+		if (!split_count(line, &counts[columns - 1])) {
+			if (!lines.unterminated)
+				return lines_error(
+				        &lines, "a folded stack must end with a space and a count");
+			profile->run.unfinished = true;
+			break;
+		}
+		if (columns == 2)
+			split_count(line, &counts[0]);
+		uint32_t stack = add_stack(&folded, skip_blanks(line));
+		for (uint32_t event = 0; event < columns; event++) {
+			fractions |= counts[event].fraction > 0;
+			vec_push(&stacks, {stack, event, counts[event]});
 		}
 	}
-	add_samples(profile, stacks.at, stacks.count, fractions);
+	add_events(profile, columns, fractions);
+	vec_each (stack, &stacks)
+		add_sample(profile, stack, fractions);
 	return NULL;
 }
 
