@@ -180,8 +180,8 @@ double table_margin(const struct table *table, struct cost cost)
 	if (!table_is_sampled(table) || table->whole.samples == 0 ||
 	    (cost.samples == 0 && cost.weight > 0))
 		return NAN;
-	/* The variance of none or of all is 0, which claims too much: use the rule of three. */
+	/* The variance of none or of all is 0, which claims too much: give the exact limit. */
 	if (cost.weight == 0 || cost.weight == table->whole.weight)
-		return fmin(3.0 / table->whole.samples, 1);
+		return 1 - pow(1 - 0.95, 1.0 / table->whole.samples);
 	return Z_95 * sqrt(cost_share_variance(cost, table->whole));
 }

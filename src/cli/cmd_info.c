@@ -18,6 +18,7 @@ static struct error *run(struct invocation *invocation)
 	TRY(input_load(&options->input, invocation->operands, invocation->operand_count, false,
 	               &input));
 	if (!as_json) {
+		input_warn_beside_text(input.profile);
 		struct terminal terminal = terminal_of(stdout);
 		overview_print_info(&terminal, input.profile);
 		return NULL;

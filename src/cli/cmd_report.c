@@ -138,6 +138,7 @@ static struct error *run(struct invocation *invocation)
 	               &input));
 	TRY(analyse(options, &input, &request));
 	if (request.format == TEXT) {
+		input_warn_beside_text(input.profile);
 		AUTO(pager_deinit) struct pager pager;
 		pager_init(&pager);
 		report_text(&pager.terminal, &request.report);

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "cli/progress.h"
 #include "formats/registry.h"
+#include "render/overview.h"
 
 /* Leaves *ret alone if there is no number. */
 static const char *scan_seconds(const char *text, uint64_t *ret)
@@ -109,10 +110,21 @@ struct write_options input_write_options(const struct input_options *options,
 	};
 }
 
-void input_warn(const struct profile *profile)
+static void warn_of_early_end(const struct profile *profile)
 {
 	if (profile->run.unfinished)
-		cli_message("the file ends early, so this is only part of the run");
+		cli_message("warning: " OVERVIEW_UNFINISHED);
+}
+
+void input_warn(const struct profile *profile)
+{
+	warn_of_early_end(profile);
 	vec_each (note, &profile->notes)
 		cli_message("%s", profile_text(profile, *note));
+}
+
+void input_warn_beside_text(const struct profile *profile)
+{
+	if (!isatty(STDOUT_FILENO))
+		warn_of_early_end(profile);
 }

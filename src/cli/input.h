@@ -59,3 +59,5 @@ MUST_USE struct error *input_merge(struct merger *merger, char *const *paths, si
 
 /** Tells what a result that is not for reading leaves unsaid, on standard error. */
 void input_warn(const struct profile *profile);
+/** For text that has the quality line and the notes, but may be going to a script. */
+void input_warn_beside_text(const struct profile *profile);

@@ -42,9 +42,10 @@ void overview_total(struct buffer *out, const struct profile *profile, uint32_t 
 	else if (profile_event_unit_ns(profile, id))
 		buffer_printf(out, " of %s%s", name, ends_with(name, "time") ? "" : " time");
 	else if (unit && !equal(unit, "count") && !equal(unit, name))
-		buffer_printf(out, " %s of %s", unit, name);
+		buffer_printf(out, " %s (%s)", unit, name);
 	else
-		buffer_printf(out, " %s", name);
+		buffer_printf(out, " %s",
+		              event->total == 1 && equal(name, "samples") ? "sample" : name);
 	if (!event->exact && !(equal(name, "samples") && event->samples == event->total))
 		buffer_printf(out, " in %s sample%s", amount_count(event->samples).text,
 		              plural(event->samples));
@@ -116,7 +117,7 @@ bool overview_quality(struct buffer *out, const struct profile *profile)
 {
 	struct remarks remarks = {.out = out};
 	if (profile->run.unfinished)
-		remark(&remarks, 1, "the file ends early, so this is only part of the run");
+		remark(&remarks, 1, OVERVIEW_UNFINISHED);
 	remark_on_samples(&remarks, profile);
 	remark_on_time(&remarks, profile, profile->run.unsampled_ns, "CPU time not sampled");
 	remark_on_time(&remarks, profile, profile->run.unseen_system_ns,

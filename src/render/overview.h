@@ -4,6 +4,9 @@
 #include "profile/profile.h"
 #include "render/terminal.h"
 
+#define OVERVIEW_UNFINISHED \
+	"the file is truncated or still being written, so this is part of the run"
+
 /** The command line, quoted as for a shell. */
 void overview_command(struct buffer *out, const struct profile *profile);
 /** When, where and for how long it ran, as far as that is known. */
