@@ -212,6 +212,51 @@ def test_measured_arcs_and_calls(page):
     check_table(page, profile, "--event", "Dr")
 
 
+def test_estimates_are_marked_as_such(page):
+    run(build("viewed.c", "-pg"))
+    page.open(export("gmon.out", "--exe", "viewed"))
+    expected = {row["name"]: row for row in report("gmon.out", "--exe", "viewed")["functions"]}
+    assert "Estimated" in page.text(".header") and "Total" not in page.text(".header")
+    (row,) = [row for row in page.table() if row["name"] == "descend"]
+    assert (row["total_cost"], row["calls"]) == (expected["descend"]["estimated_total"], 6)
+
+
+def test_a_profile_of_calls_alone(page):
+    program = build("viewed.c", "-fprofile-instr-generate", cc="clang")
+    run(program)
+    page.open(export("default.profraw"))
+    assert [(row["name"].split(":")[-1], row["calls"]) for row in page.table()[1:3]] == [
+        ("parse", 7), ("descend", 6)]
+    assert "Self" not in page.text("body > main")
+    page.press(Keys.DOWN, "2")
+    failure = truprof("export", "default.profraw", "--format", "svg", status=1)
+    assert "no costs to draw" in failure.stderr
+
+
+def test_a_profile_with_no_samples(page):
+    truprof("record", "-q", "-F", "1", "--", "true")
+    page.open(export("profile.tp"))
+    page.press(Keys.DOWN, Keys.ENTER, *"i2341")
+    assert "no samples" in page.text("#quality") and "NaN" not in page.text("main")
+    page.open(export("profile.tp", kind="svg"))
+    assert list(svg_boxes(page).values()) == [[0, 100]]
+
+
+def test_counted_calls_beside_waiting_time(page):
+    truprof("record", "-q", "--calls", "--wall", "--", build("viewed.c", "-g"))
+    page.open(export("profile.tp"), "tab=functions")
+    page.press("/", "descend", Keys.ENTER, Keys.DOWN)
+    check_neighbours(page, report(), "descend")
+    assert page.neighbours("callers")["descend"][-1] == 5
+    page.press(Keys.ESCAPE)
+    for event in ("cpu-clock", "off-cpu"):
+        page.click("#event option", event)
+        shown = {row["name"]: row["total_cost"] for row in page.table()}
+        assert shown["main"] == next(function["total"] for function in
+                                     report("--event", event)["functions"]
+                                     if function["name"] == "main")
+
+
 def test_source_and_assembly_of_a_recording(page):
     truprof("record", "-q", "--", build("viewed.c", "-g", "-pthread"))
     assert "/* HOT */" not in Path(export("profile.tp")).read_text()

@@ -130,12 +130,14 @@ function describeSelected(session) {
 
 /** @param {Session} session */
 function describeHottest(session) {
-  const { self } = session.costs();
-  const hottest = [...self.keys()].filter(fn => self[fn]).sort((a, b) => self[b] - self[a])
-    .map(fn => ({ fn, cost: self[fn], calls: null }));
+  const matches = session.matches();
+  const column = matches && session.hasStacks ? 'total' : 'self';
+  const costs = session.costs()[column];
+  const hottest = [...costs.keys()].filter(fn => costs[fn] && (matches?.[fn] ?? true))
+    .sort((a, b) => costs[b] - costs[a]).map(fn => ({ fn, cost: costs[fn], calls: null }));
+  const title = `${matches ? 'Matching' : 'Hottest'} functions, by ${column} cost`;
   return [
-    session.hasCosts
-    && section(session, 'hottest', 'Hottest functions, by self cost', hottest, HOTTEST_LISTED),
+    session.hasCosts && section(session, 'hottest', title, hottest, HOTTEST_LISTED),
     element('p', { className: 'muted' },
       'Select a function to see its callers and callees, and how it is known.'),
   ];
@@ -146,7 +148,7 @@ function describeHottest(session) {
  * @param {HTMLElement} panel
  */
 export function createDetails(session, panel) {
-  const draw = cached(() => [session.costs(), session.state.fn], () => {
+  const draw = cached(() => [session.costs(), session.state.fn, session.matches()], () => {
     const hadFocus = panel.contains(document.activeElement);
     fill(panel, ...(session.state.fn < 0 ? describeHottest : describeSelected)(session));
     if (hadFocus) panel.focus();

@@ -22,6 +22,7 @@ const NARROWEST = 1;
 const NARROWEST_LABELLED = 24;
 /** How many rows below the screen are laid out, so that there is always somewhere to scroll to. */
 const ROWS_AHEAD = 20;
+const LONGEST_TRUNK = 60;
 
 export class Flame {
   #canvas = element('canvas');
@@ -54,9 +55,11 @@ export class Flame {
   draw() {
     const tree = this.subject.tree();
     const zoomed = tree.find(this.session.state.zoom);
-    const moved = zoomed.depth !== this.#zoomed?.depth;
+    if (zoomed.depth !== this.#zoomed?.depth) {
+      const first = this.#zoomed ? zoomed : endOfTrunk(tree, zoomed);
+      this.#reveal(first.depth, this.element.clientHeight / 2);
+    }
     this.#zoomed = zoomed;
-    if (moved) this.#reveal(zoomed.depth, this.element.clientHeight / 3);
 
     const { scrollTop, clientHeight } = this.element;
     const last = Math.ceil((scrollTop + clientHeight) / ROW);
@@ -71,7 +74,8 @@ export class Flame {
    */
   #reveal(depth, room) {
     const { scrollTop, clientHeight } = this.element;
-    const top = clamp(scrollTop, (depth + 1) * ROW + room - clientHeight, depth * ROW);
+    const least = Math.ceil(depth + 1 + (room - clientHeight) / ROW) * ROW;
+    const top = clamp(scrollTop, least, depth * ROW);
     this.#body.style.height = `${top + clientHeight}px`;
     this.element.scrollTop = top;
   }
@@ -219,6 +223,19 @@ export class Flame {
       Enter: () => this.#zoom(node),
     });
   }
+}
+
+/**
+ * Start-up code can fill the screen with boxes of the full width. This is where they end.
+ * @param {Tree} tree
+ * @param {TreeNode} top
+ */
+function endOfTrunk(tree, top) {
+  let node = top;
+  for (let child; (child = tree.children(node).at(0)); node = child) {
+    if (child.total < 0.8 * top.total || child.depth > top.depth + LONGEST_TRUNK) break;
+  }
+  return node;
 }
 
 /**

@@ -43,6 +43,8 @@ function askAndSearch() {
 }
 
 for (const target of boxes) target.box.addEventListener('click', () => zoomTo(target));
+document.documentElement.removeAttribute('viewBox');
+document.documentElement.setAttribute('width', '100%');
 svgPart('search').textContent = 'Search';
 svgPart('search').addEventListener('click', askAndSearch);
 addEventListener('keydown', (event) => {

@@ -45,7 +45,7 @@ function costColumns(session, id, title, help) {
   const cost = fn => session.costs()[id][fn];
   /** @type {Column<number>} */
   const margin = {
-    id: `${id}_margin`, title: '±', width: '66px',
+    id: `${id}_margin`, title: '±', width: '78px',
     help: 'The margin of sampling error, at 95% confidence',
     cell: fn => (cost(fn) ? marginCell(session.margin(id, fn)) : ''),
   };

@@ -33,6 +33,13 @@ const makeRow = (kind, fields) => ({
 });
 
 /**
+ * Without stacks, the page has the totals of lines only if they were measured, and for one event.
+ * @param {Session} session
+ */
+export const knowsTotals = ({ profile, state, hasStacks, isPartial }) =>
+  hasStacks || (profile.callers === 'arcs' && state.event === profile.event && !isPartial);
+
+/**
  * Sums over the selected function's own steps and those of what was inlined into it.
  * @param {Session} session
  * @param {Counted[]} rows
@@ -48,10 +55,9 @@ function costsWithin(session, rows, rowOf) {
   });
   const { self, total } = sumByKey(steps, sums, rows.length,
     steps.frame.map((frame, step) => (within[frame] ? rowOf(step) : -1)));
-  const fromArcs = state.event === profile.event && !session.isPartial;
   return rows.map((row, at) => ({
     self: self[at],
-    total: (fromArcs ? row.total : undefined) ?? total[at],
+    total: (knowsTotals(session) ? row.total : undefined) ?? total[at],
     calls: session.isPartial ? null : row.calls ?? null,
   }));
 }

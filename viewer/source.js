@@ -5,7 +5,7 @@ import { cached } from './cache.js';
 import { countCell, figure } from './cells.js';
 import { div, element, fill, span } from './dom.js';
 import { formatCost, formatShare } from './format.js';
-import { assemblyRows, sourceRows } from './listing.js';
+import { assemblyRows, knowsTotals, sourceRows } from './listing.js';
 import { Table } from './table.js';
 
 /** @import { ListingRow } from './listing.js' */
@@ -44,12 +44,14 @@ function columnsFor(session, rows, title) {
     id: 'calls', title: 'Calls', help: 'Counted calls made from here', width: '96px',
     cell: row => (row.calls ? countCell(row.calls) : ''),
   };
+  /** @type {Column<ListingRow>} */
+  const total = {
+    id: 'total', title: 'Total', help: 'With what is called or inlined here', width: '64px',
+    cell: row => heat(row.total),
+  };
   return [
-    { id: 'self', title: 'Self', help: 'Spent here', width: '58px', cell: row => heat(row.self) },
-    {
-      id: 'total', title: 'Total', help: 'With what is called or inlined here', width: '58px',
-      cell: row => heat(row.total),
-    },
+    { id: 'self', title: 'Self', help: 'Spent here', width: '64px', cell: row => heat(row.self) },
+    ...(knowsTotals(session) ? [total] : []),
     ...(rows.some(row => row.calls) ? [calls] : []),
     { id: 'place', title: '', help: '', width: `${widest * 7.3 + 18}px`, cell: row => row.place },
     { id: 'code', title, help: '', width: 'minmax(0, 1fr)', left: true, cell: codeCell },

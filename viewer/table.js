@@ -56,7 +56,7 @@ export function sortRows(rows, columns, sort) {
 export class Table {
   #header = element('div', { className: 'row header', role: 'row' });
   #list = new Rows(ROW);
-  #empty = div('empty', 'Nothing to show for this search and selection.');
+  #empty = div('empty', 'Nothing to show.');
   /** @type {Row[]} */
   #rows = [];
   #current = -1;

@@ -24,9 +24,22 @@ function makeNode(fn, parent) {
   return { fn, depth, total: 0, parent, members: [], reached: [], children: null };
 }
 
+/**
+ * For each step, the nearest one above it that is in another function.
+ * @param {Steps} steps
+ */
+function foldedParents({ parent, fn }) {
+  const folded = parent.slice();
+  for (let step = 1; step < parent.length; step++) {
+    if (fn[step] === fn[parent[step]]) folded[step] = folded[parent[step]];
+  }
+  return folded;
+}
+
 export class Tree {
   /** @type {(TreeNode | null)[]} by function, while one node's children are gathered */
   #childOf;
+  #caller;
 
   /**
    * @param {Steps} steps
@@ -42,6 +55,7 @@ export class Tree {
     this.invert = invert;
     this.fold = fold;
     this.#childOf = new Array(functionCount).fill(null);
+    this.#caller = fold ? foldedParents(steps) : steps.parent;
     this.root = { ...makeNode(-1, null), total: sums.total[0], members: [0] };
   }
 
@@ -103,19 +117,11 @@ export class Tree {
   #gatherCallers(node) {
     const { members, reached } = node;
     for (let i = 0; i < members.length; i++) {
-      const step = this.#caller(reached[i]);
+      const step = this.#caller[reached[i]];
       if (!step) continue;
       this.#join(node, this.steps.fn[step], members[i], this.sums.self[members[i]])
         .reached.push(step);
     }
-  }
-
-  /** @param {number} step */
-  #caller(step) {
-    const { parent, fn } = this.steps;
-    let caller = parent[step];
-    while (this.fold && fn[caller] === fn[step]) caller = parent[caller];
-    return caller;
   }
 
   /**
@@ -151,7 +157,7 @@ export class Tree {
    */
   find([member = 0, depth = Infinity]) {
     const path = [];
-    for (let step = member; step > 0 && step < this.steps.fn.length; step = this.#caller(step)) {
+    for (let step = member; step > 0 && step < this.steps.fn.length; step = this.#caller[step]) {
       path.push(this.steps.fn[step]);
     }
     if (!this.invert) path.reverse();
