@@ -17,7 +17,8 @@ def line_of(mark):
 
 
 def annotate(*arguments):
-    (function,) = json.loads(truprof("annotate", "--format", "json", *arguments).stdout)["functions"]
+    output = truprof("annotate", "--format", "json", *arguments).stdout
+    (function,) = json.loads(output)["functions"]
     return function
 
 
@@ -42,7 +43,8 @@ def write_profile(binary, *places):
     words = [0, 3, 0, 1000, 0, *(word for place in places for word in (1, 1, place)), 0, 1, 0]
     load = re.search(r"LOAD +(\w+) (\w+) .* R E", run("readelf", "-lW", binary).stdout)
     offset, start = (int(field, 16) & ~0xfff for field in load.groups())
-    mapping = f"{start:x}-{start + (1 << 26):x} r-xp {offset:08x} 00:00 0 {Path(binary).resolve()}\n"
+    path = Path(binary).resolve()
+    mapping = f"{start:x}-{start + (1 << 26):x} r-xp {offset:x} 0:0 {path.stat().st_ino} {path}\n"
     Path("profile.tp").write_bytes(struct.pack(f"<{len(words)}Q", *words) + mapping.encode())
     truprof("merge", "profile.tp", "-o", "profile.tp")
 
@@ -51,7 +53,7 @@ def write_profile(binary, *places):
 def recorded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("annotated")
     binary = build("annotated.c", "-g", output=folder / "annotated")
-    truprof("record", "-q", "-e", "cpu-clock:u", "-o", folder / "profile.tp", "--", binary)
+    truprof("record", "-q", "-o", folder / "profile.tp", "--", binary)
     return folder
 
 
@@ -162,7 +164,8 @@ def test_aarch64():
     work = annotate()
     theirs = objdump(binary, work, "aarch64-linux-gnu-objdump")
     assert addresses(work) == list(theirs) and len(work["loops"]) == 2
-    assert [row["text"].split()[0] for row in work["instructions"] if row["target_name"]] == ["bl"] * 2
+    assert [(row["text"].split()[0], row["target_name"]) for row in work["instructions"]
+            if row["target_name"]] == [("bl", "strtoul@plt"), ("bl", "helper")]
     assert work["instructions"][0]["text"].split()[0] == theirs[addresses(work)[0]].split()[0]
 
 

@@ -104,14 +104,15 @@ struct error *section_data_read(const struct binary *binary, const struct sectio
 		return NULL;
 	}
 	struct packed packed = read_header(binary, section);
-	AUTO(free) void *out = packed.bytes.size ? allocate(packed.size) : NULL;
-	if (!out || !unpack(packed, out))
+	void *out = packed.bytes.size ? allocate(packed.size) : NULL;
+	if (!out || !unpack(packed, out)) {
+		free(out);
 		return error_new("%s: section %s is damaged: it cannot be decompressed",
 		                 binary->path, section->name);
+	}
 	if (binary->contents.mapped)
 		advise(packed.bytes, MADV_DONTNEED);
-	ret->bytes = (struct bytes){out, packed.size};
-	ret->owned = TAKE(out);
+	*ret = (struct section_data){{out, packed.size}, out};
 	return NULL;
 }
 

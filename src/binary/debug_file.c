@@ -53,7 +53,7 @@ static bool belongs(const struct binary *file, const struct wanted *wanted)
 	struct link sup = read_debug_sup(file);
 	if (!*sup.name && sup.id.size)
 		id = sup.id;
-	if (id.size && wanted->id.size)
+	if (id.at && wanted->id.at && id.size && wanted->id.size)
 		return id.size == wanted->id.size && memcmp(id.at, wanted->id.at, id.size) == 0;
 	struct bytes all = file->contents.bytes;
 	return wanted->has_checksum && libdeflate_crc32(0, all.at, all.size) == wanted->checksum;

@@ -137,8 +137,8 @@ static struct error *run(struct invocation *invocation)
 	AUTO(input_deinit) struct input input = {0};
 	AUTO(vec_deinit) id_vec functions = {0};
 	TRY(load(invocation, &input));
-	TRY(pick_functions(&input, options->function, &functions));
 	input_warn(input.profile);
+	TRY(pick_functions(&input, options->function, &functions));
 
 	struct listing_options listing_options = {
 	        .event = input.view.event,

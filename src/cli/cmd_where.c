@@ -39,10 +39,8 @@ DEFINE_DEINIT(session_deinit, struct session)
 /* How many of the frames come from line information: all or none. */
 static size_t source_frame_count(const described_vec *frames)
 {
-	vec_each (frame, frames)
-		if (frame->source.file || frame->source.line || !frame->function)
-			return frames->count;
-	return 0;
+	bool is_bare = frames->count == 1 && !frames->at->source.file && !frames->at->source.line;
+	return is_bare ? 0 : frames->count;
 }
 
 static void print_json(struct session *session, uint64_t address)
@@ -51,7 +49,8 @@ static void print_json(struct session *session, uint64_t address)
 	struct json json = {.out = stdout};
 	json_begin_object(&json, NULL);
 	json_address(&json, "address", address);
-	if (frames->count) {
+	const struct function *function = frames->count ? frames->at->function : NULL;
+	if (function) {
 		uint32_t id = describe_add_function(session->profile, session->binary, frames->at);
 		json_begin_object(&json, "function");
 		json_function_members(&json, session->profile, &session->profile->functions.at[id]);
@@ -59,10 +58,10 @@ static void print_json(struct session *session, uint64_t address)
 	} else {
 		json_null(&json, "function");
 	}
-	bool after_entry = frames->count && address >= frames->at->function->entry;
-	json_uint(&json, "offset", after_entry ? address - frames->at->function->entry : UNKNOWN);
+	bool after_entry = function && address >= function->entry;
+	json_uint(&json, "offset", after_entry ? address - function->entry : UNKNOWN);
 	json_begin_array(&json, "frames");
-	for (size_t i = source_frame_count(frames); i-- > 0;) {
+	for (size_t i = function ? source_frame_count(frames) : 0; i-- > 0;) {
 		const struct described_frame *frame = &frames->at[i];
 		json_begin_object(&json, NULL);
 		json_string(&json, "name", frame->names.name);

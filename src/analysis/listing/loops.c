@@ -136,6 +136,7 @@ void loops_find(struct listing *listing, const struct instruction *decoded)
 	struct graph graph = {0};
 	for (uint32_t i = 0; i <= listing->instructions.count; i++)
 		vec_push(&graph.nodes, {.absorbed_by = i, .head = NO_ID});
+	vec_reserve(&graph.edges, graph.nodes.count);
 	add_edges(&graph, listing, decoded);
 	vec_sort_by(&graph.edges, from);
 	for (uint32_t i = 0; i < listing->instructions.count; i++)

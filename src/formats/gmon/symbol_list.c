@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/lines.h"
 #include "base/sorted.h"
-#include "formats/lines.h"
 
 /* The most that the last symbol is taken to hold, as nothing after it marks its end. */
 enum { LAST_SIZE = 1 << 20 };

@@ -79,7 +79,7 @@ static void read_load(struct dump *dump, struct cursor *in, uint64_t time)
 		return;
 	code.name = intern(&table->texts, name);
 	uint32_t lines = map_get(&dump->lines_by_address, code.start);
-	if (lines != NO_ID) {
+	if (lines < dump->lines.count) {
 		read_lines(dump, dump->lines.at[lines], &code);
 		*map_slot(&dump->lines_by_address, code.start) = NO_ID;
 	}
