@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("harness", "page", "languages")
+pytest.register_assert_rewrite("harness", "counting", "page", "languages")
 pytest_plugins = ["haskell"]
 
 

@@ -35,10 +35,9 @@ enum patch_outcome {
 
 struct patch_function {
 	uint64_t entry;
-	uint64_t slot; /* set by the planner: where a forwarder loads its target from, or 0 */
-	bool wanted;   /* its calls are to be counted */
-	bool forwards; /* a PLT stub: its jump goes on with its caller's call */
-	bool unnamed;
+	uint64_t slot;   /* set by the planner: where a forwarder loads its target from, or 0 */
+	bool wanted;     /* its calls are to be counted */
+	bool forwards;   /* a PLT stub: its jump goes on with its caller's call */
 	bool doubtful;   /* it may be data, if it does not decode cleanly */
 	uint8_t watch;   /* enum patch_watch */
 	uint8_t outcome; /* enum patch_outcome; set by the planner, unless it is PATCH_FOREIGN */

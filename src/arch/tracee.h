@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "arch/thread_state.h"
 #include "base/buffer.h"
 
 /** How a stub calls the tracer: it sets a word of its table's `spare`, and raises the signal. */
@@ -10,15 +11,8 @@ enum { TABLE_RINGING = 0, BELL_SIGNAL = SIGURG };
 
 struct tracee_state {
 	uint64_t pc, sp;
-	int64_t call;      /* the number of the system call that it is in, or -1 */
-	uint64_t argument; /* that call's first */
-	int64_t result;
+	struct system_call call;
 	bool native; /* it runs the kind of code that can be patched */
-};
-
-struct system_call {
-	int64_t number;
-	uint64_t arguments[6];
 };
 
 /** Each function fails if the thread has been killed. */
@@ -37,9 +31,9 @@ struct tracee_access {
 	/** Code that makes a system call, then takes all registers back from the stack by itself.
 	 */
 	struct bytes gate;
-	bool (*save)(pid_t tid, struct buffer *registers);
-	bool (*restore)(pid_t tid, struct bytes registers);
 	/** Fills in what the gate goes back to. Gives the address on the stack where it belongs. */
-	uint64_t (*make_frame)(struct bytes registers, uint64_t signal_mask, struct buffer *frame);
-	bool (*aim)(pid_t tid, uint64_t gate, uint64_t frame, const struct system_call *call);
+	uint64_t (*make_frame)(const struct thread_state *state, uint64_t signal_mask,
+	                       struct buffer *frame);
+	bool (*aim)(pid_t tid, struct thread_state state, uint64_t gate, uint64_t frame,
+	            const struct system_call *call);
 };

@@ -53,6 +53,15 @@ bool interrupted_keeps_deadline(const struct system_call *call)
 	}
 }
 
+int interrupted_timeout_ms(const struct system_call *call)
+{
+#ifdef SYS_epoll_wait
+	if (call->number == SYS_epoll_wait)
+		return (int)call->arguments[3];
+#endif
+	return call->number == SYS_epoll_pwait ? (int)call->arguments[3] : 0;
+}
+
 /* When a call goes on to the full size, if nothing interrupts it. */
 enum whole_when { ALWAYS, BLOCKING_STREAM, MEMORY_DEVICE, WAITS_FOR_ALL, NOT_TO_PIPE };
 enum shape { FLAT, VECTOR, MESSAGE };

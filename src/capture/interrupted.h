@@ -13,6 +13,9 @@ void interrupted_restart(pid_t tid, struct thread_state *state);
 /** Whether a thread that sleeps in this call can be stopped without sleeping longer for it. */
 bool interrupted_keeps_deadline(const struct system_call *call);
 
+/** The timeout of a wait for events that starts afresh when the call does; otherwise 0. */
+int interrupted_timeout_ms(const struct system_call *call);
+
 /** The rest of a read or write that a stop has cut short. */
 struct transfer;
 

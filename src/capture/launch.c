@@ -1,6 +1,8 @@
 #include "capture/launch.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -52,11 +54,25 @@ static struct error *explain(const char *program, int number)
 	              : error;
 }
 
+/* To count calls the process is traced, so a signal that comes before its exec stops it. */
+static void pass_on_signals(const struct launch *launch)
+{
+	enum { PATIENCE_MS = 20 };
+	struct pollfd answer = {launch->socket, POLLIN};
+	while (poll(&answer, 1, PATIENCE_MS) == 0) {
+		siginfo_t stop;
+		if (ptrace(PTRACE_GETSIGINFO, launch->pid, NULL, &stop) == 0 &&
+		    poll(&answer, 1, 0) == 0)
+			ptrace(PTRACE_CONT, launch->pid, NULL, (long)stop.si_signo);
+	}
+}
+
 struct error *launch_release(struct launch *launch, int *status)
 {
 	int number = 0;
 	/* A successful exec closes the other end. */
 	send(launch->socket, "", 1, MSG_NOSIGNAL);
+	pass_on_signals(launch);
 	if (recv(launch->socket, &number, sizeof(number), MSG_WAITALL) <= 0) {
 		close(launch->socket);
 		launch->socket = -1;

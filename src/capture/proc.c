@@ -56,6 +56,11 @@ uint64_t proc_field(uint32_t tid, const char *name, const char *key, int base)
 	return line ? strtoull(line + strlen(lead), NULL, base) : UNKNOWN_FIELD;
 }
 
+bool proc_catches(uint32_t tid, int signal)
+{
+	return proc_field(tid, "status", "SigCgt", 16) >> (signal - 1) & 1;
+}
+
 bool proc_status_from(int fd, struct task_status *ret)
 {
 	char text[1024];

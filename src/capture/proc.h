@@ -28,6 +28,8 @@ bool proc_reread(int fd, char *text, size_t size);
 /** The number in the line "KEY: NUMBER" of a thread's file, or UNKNOWN_FIELD. */
 uint64_t proc_field(uint32_t tid, const char *name, const char *key, int base);
 #define UNKNOWN_FIELD UINT64_MAX
+/** Whether the thread has a handler for the signal. */
+bool proc_catches(uint32_t tid, int signal);
 
 bool proc_status_from(int fd, struct task_status *ret);
 /** Of the process as a whole. */

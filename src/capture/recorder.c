@@ -75,16 +75,20 @@ static void take_signals(struct recorder *recorder)
 	}
 }
 
+static void offer_report(struct session *session, pid_t tid, int status)
+{
+	vec_each (sampler, &session->samplers)
+		if ((*sampler)->take_report && (*sampler)->take_report(*sampler, tid, status))
+			return;
+	if (session->calls)
+		calls_take_report(session->calls, tid, status);
+}
+
 static void take_child_reports(struct recorder *recorder)
 {
 	int status;
 	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
-		if (recorder->session.calls)
-			calls_take_report(recorder->session.calls, pid, status);
-		vec_each (sampler, &recorder->session.samplers)
-			if ((*sampler)->take_report &&
-			    (*sampler)->take_report(*sampler, pid, status))
-				break;
+		offer_report(&recorder->session, pid, status);
 		if (pid != recorder->launch.pid || WIFSTOPPED(status))
 			continue;
 		recorder->target_ended = true;

@@ -79,14 +79,20 @@ bool seize_and_interrupt(pid_t tid, bool holds_sibling)
 	return true;
 }
 
+bool seize_costs_privilege(pid_t tid)
+{
+	AUTO(free) char *link = mem_printf("/proc/%d/exe", tid);
+	struct stat file;
+	return geteuid() != 0 && stat(link, &file) == 0 &&
+	       ((file.st_mode & S_ISUID && file.st_uid != geteuid()) ||
+	        (file.st_mode & S_ISGID && file.st_gid != getegid()) ||
+	        getxattr(link, "security.capability", NULL, 0) > 0);
+}
+
 void seize_restore_privilege(pid_t tid)
 {
 	AUTO(free) char *link = mem_printf("/proc/%d/exe", tid);
 	char path[PATH_MAX] = "";
-	struct stat file;
-	if (geteuid() == 0 || stat(link, &file) < 0 || readlink(link, path, sizeof(path) - 1) < 0)
-		return;
-	if (file.st_mode & (S_ISUID | S_ISGID) ||
-	    getxattr(link, "security.capability", NULL, 0) > 0)
+	if (seize_costs_privilege(tid) && readlink(link, path, sizeof(path) - 1) > 0)
 		thread_exec_again(tid, path);
 }

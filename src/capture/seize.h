@@ -1,9 +1,13 @@
 /* Attaching with ptrace, and its traps. */
 #pragma once
 
+#include <signal.h>
 #include <sys/types.h>
 
 #include "base/error.h"
+
+/** What a stop of PTRACE_SYSCALL gives for its signal. */
+enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
 
 /** Tries whether this process may trace another, without touching it. */
 MUST_USE struct error *seize_check(pid_t pid);
@@ -14,5 +18,7 @@ MUST_USE struct error *seize_check(pid_t pid);
  */
 bool seize_and_interrupt(pid_t tid, bool holds_sibling);
 
+/** Whether the program that a thread has just loaded is set to run with other privileges. */
+bool seize_costs_privilege(pid_t tid);
 /** For the stop after exec: if being traced cost the program a privilege, it is run again. */
 void seize_restore_privilege(pid_t tid);

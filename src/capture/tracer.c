@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "capture/calls/calls.h"
 #include "capture/interrupted.h"
 #include "capture/seize.h"
 
@@ -14,13 +15,14 @@
 #define RELEASE_TIME NS_PER_SECOND
 /* A thread runs this many times as long as it was held. Frames bound what counts as held, as */
 /* reading a binary for the first time, or losing the CPU, says nothing of the next stop. */
-enum { REST_RATIO = 12, MOST_NS_PER_FRAME = 100, SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
+enum { REST_RATIO = 12, MOST_NS_PER_FRAME = 100 };
 
 /** A thread that we are attached to. */
 struct hold {
 	struct task_ids task;
 	struct stop_client *asker;
 	size_t near;
+	bool counted; /* the call counter traces it all the time, and resumes it */
 	struct transfer *transfer;
 };
 
@@ -62,14 +64,23 @@ static bool continue_transfer(struct tracer *tracer, struct hold *hold, int code
 {
 	pid_t tid = (pid_t)hold->task.tid;
 	long number = signal_of(code);
-	bool goes_on =
-	        code == SYSTEM_CALL_STOP
-	                ? transfer_step(hold->transfer, tid)
-	                : number && !(proc_field(tid, "status", "SigCgt", 16) >> (number - 1) & 1);
+	bool goes_on = code == SYSTEM_CALL_STOP ? transfer_step(hold->transfer, tid)
+	                                        : number && !proc_catches(tid, (int)number);
 	if (goes_on && !tracer->giving_up)
 		return ptrace(PTRACE_SYSCALL, tid, NULL, number) == 0;
 	transfer_end(TAKE(hold->transfer), tid);
 	return false;
+}
+
+static void resume(struct hold *hold, struct thread_state *state, int code, bool ends_transfer)
+{
+	pid_t tid = (pid_t)hold->task.tid;
+	interrupted_restart(tid, state);
+	bool own_stop = code == (PTRACE_EVENT_STOP << 8 | SIGTRAP);
+	hold->transfer = own_stop && !ends_transfer ? transfer_begin(tid, state) : NULL;
+	if (code >> 8 == PTRACE_EVENT_EXEC)
+		seize_restore_privilege(tid);
+	ptrace(hold->transfer ? PTRACE_SYSCALL : PTRACE_DETACH, tid, NULL, signal_of(code));
 }
 
 static void read_and_resume(struct tracer *tracer, struct hold *hold, int code, bool ends_transfer)
@@ -87,12 +98,10 @@ static void read_and_resume(struct tracer *tracer, struct hold *hold, int code, 
 	        ends_transfer || thread_state_call(&state).number != NO_SYSTEM_CALL;
 	snapshot_walk(&stop.snapshot, converter, hold->near);
 
-	interrupted_restart(tid, &state);
-	bool own_stop = code == (PTRACE_EVENT_STOP << 8 | SIGTRAP);
-	hold->transfer = own_stop && !ends_transfer ? transfer_begin(tid, &state) : NULL;
-	if (code >> 8 == PTRACE_EVENT_EXEC)
-		seize_restore_privilege(tid);
-	ptrace(hold->transfer ? PTRACE_SYSCALL : PTRACE_DETACH, tid, NULL, signal_of(code));
+	if (hold->counted)
+		calls_take_report(tracer->session->calls, tid, W_STOPCODE(code));
+	else
+		resume(hold, &state, code, ends_transfer);
 	if (!hold->transfer)
 		drop_hold(tracer, hold);
 
@@ -179,14 +188,15 @@ enum stop_outcome tracer_stop(struct tracer *tracer, struct stop_client *asker,
 	bool holds_sibling = false;
 	vec_each (hold, &tracer->holds)
 		holds_sibling |= hold->task.pid == task.pid;
-	if (!seize_and_interrupt(tid, holds_sibling)) {
+	bool counted = tracer->session->calls && ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) == 0;
+	if (!counted && !seize_and_interrupt(tid, holds_sibling)) {
 		int number = errno;
 		struct task_status now;
 		bool alive = number != ESRCH && proc_status(tid, &now) && !strchr("ZX", now.state);
 		errno = number;
 		return alive && number != EINTR ? STOP_REFUSED : STOP_LATER;
 	}
-	vec_push(&tracer->holds, {task, asker, near});
+	vec_push(&tracer->holds, {task, asker, near, counted});
 	if (status->cpu != sched_getcpu())
 		for (uint64_t end = clock_now() + SPIN_TIME; clock_now() < end;)
 			if (take_if_stopped(tracer, tid))

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <sys/ptrace.h>
+#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "capture/calls/counter.h"
@@ -52,7 +53,7 @@ void counter_tally(struct call_counter *counter, const struct image *image)
 void counter_hold_for_others(struct call_counter *counter, struct task *task)
 {
 	interrupt_all(counter);
-	tracer_hold(task, PTRACE_EVENT_STOP << 16 | SIGTRAP << 8 | 0x7f);
+	tracer_hold(task, W_STOPCODE(PTRACE_EVENT_STOP << 8 | SIGTRAP));
 }
 
 /* Whether the thread is held for something that will not come. */
@@ -67,12 +68,17 @@ static bool waits_in_vain(const struct call_counter *counter, const struct task 
 	return process == (pid_t)task->ids.tid && !task_find(counter, parent) && parent != getpid();
 }
 
-static uint64_t release_held(struct sampler *timer, uint64_t now)
+static uint64_t keep_times(struct sampler *timer, uint64_t now)
 {
 	struct call_counter *counter =
 	        (void *)((char *)timer - offsetof(struct call_counter, timer));
+	uint64_t next = NEVER;
 	for (size_t i = counter->tasks.count; i-- > 0;) {
 		struct task *task = counter->tasks.at[i];
+		if (task->call.deadline > now)
+			next = MIN(next, task->call.deadline);
+		else if (task->call.deadline)
+			ptrace(PTRACE_INTERRUPT, task->ids.tid, 0, 0);
 		if (!task->held_status || !waits_in_vain(counter, task, now))
 			continue;
 		if (!counter->letting_go)
@@ -80,10 +86,10 @@ static uint64_t release_held(struct sampler *timer, uint64_t now)
 			                error_new("a process was killed in the midst of fork"));
 		tracer_release(counter, task);
 	}
-	return NEVER;
+	return next;
 }
 
-static void keep_timer(struct sampler *timer)
+static void stop_timer(struct sampler *timer)
 {
 	(void)timer;
 }
@@ -107,7 +113,7 @@ struct error *calls_start(struct session *session)
 	struct call_counter *counter = session->calls = NEW(struct call_counter);
 	*counter = (struct call_counter){
 	        .stubs = {samples_leave_stub},
-	        .timer = {.advance = release_held, .destroy = keep_timer},
+	        .timer = {.advance = keep_times, .destroy = stop_timer},
 	        .session = session,
 	        .patcher = patcher,
 	        .tracee = patcher->tracee,

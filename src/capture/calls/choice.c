@@ -112,7 +112,7 @@ static void add_function(struct choice *choice, const struct function *function,
 	        .entry = function->entry,
 	        .wanted = wants_function(choice, function),
 	        .forwards = function->evidence == EVIDENCE_PLT,
-	        .unnamed = !function->symbol && function->evidence != EVIDENCE_DEBUG,
+
 	        .doubtful = is_doubtful(function),
 	        .watch = add_watch(choice->subject, function),
 	        .outcome = is_foreign(choice, function) ? PATCH_FOREIGN : PATCH_UNWANTED,

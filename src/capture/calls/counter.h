@@ -4,6 +4,7 @@
 #include "capture/calls/calls.h"
 #include "capture/calls/image.h"
 #include "capture/calls/tally.h"
+#include "capture/calls/undisturbed.h"
 
 /** A signal handler was shown `pc`, where the thread must not go on: it was in a stub. */
 struct disguise {
@@ -23,6 +24,7 @@ struct task {
 	uint64_t held_since;
 	int held_status; /* of a stop that it is kept in, or 0 */
 	VEC(struct disguise) disguises;
+	struct undisturbed call;
 };
 
 /** The latest address spaces of one process, for samples that are read late. */
@@ -76,8 +78,6 @@ void counter_hold_for_others(struct call_counter *counter, struct task *task);
 /* watches.c */
 /** Whether the thread stopped because a watched function rang. If so, this has dealt with it. */
 bool watch_answer(struct call_counter *counter, struct task *task);
-/** Why the file, if it is run, would lack privileges under a tracer; or NULL. */
-struct error *watch_privileges(const char *path, const char *name);
 
 /* signals.c */
 /** Makes a thread fit to take a signal. False if it has been killed meanwhile. */

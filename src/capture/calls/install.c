@@ -5,16 +5,20 @@
 #include "capture/calls/image.h"
 
 /* Other threads may take the room first. */
-enum { PLACING_TRIES = 8, LARGEST_WRITE = 1 << 18 };
+enum { PLACING_TRIES = 8, ALL_BYTES_POSITIVE = 0x70700000, LARGEST_WRITE = 1 << 18 };
 
 /*
  * The nearest room below the binary, or else the farthest above it, where its heap can still grow
- * a long way. Sanitizers claim the last pages within reach of a binary at a fixed address.
+ * a long way. Sanitizers claim the last pages within reach of a binary at a fixed address. Such a
+ * binary has no room below for its puns' landings, so there the jumps that puns are made of must
+ * lead upwards, by a distance whose bytes are all positive.
  */
 static uint64_t find_room(const struct module *module, const struct maps *maps, uint64_t size)
 {
-	uint64_t page = getpagesize(), reach = host_patcher()->reach / 8 * 7 & -page;
-	uint64_t lowest = MAX(module->end - MIN(module->end, reach), LOWEST_ADDRESS);
+	uint64_t page = getpagesize(), reach = host_patcher()->reach & ALL_BYTES_POSITIVE;
+	uint64_t lowest = module->end > reach                ? module->end - reach
+	                  : module->subject->plan.puns.count ? module->end
+	                                                     : LOWEST_ADDRESS;
 	uint64_t highest = (module->start + reach) & -page, found = 0, free_from = 0;
 	vec_each (next, &maps->all) {
 		uint64_t start = MAX(free_from, lowest), end = MIN(next->raw.start, highest);

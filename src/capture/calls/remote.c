@@ -73,11 +73,10 @@ bool remote_write(const struct remote *remote, uint64_t address, struct bytes by
 static bool borrow(struct remote *remote)
 {
 	AUTO(vec_deinit) struct buffer frame = {0};
-	if (!remote->tracee->save(remote->tid, &remote->registers) ||
+	if (!thread_state_get(remote->tid, &remote->state) ||
 	    ptrace(PTRACE_GETSIGMASK, remote->tid, sizeof(uint64_t), &remote->signal_mask) < 0)
 		return false;
-	uint64_t address = remote->tracee->make_frame(buffer_bytes(&remote->registers),
-	                                              remote->signal_mask, &frame);
+	uint64_t address = remote->tracee->make_frame(&remote->state, remote->signal_mask, &frame);
 	if (remote_write(remote, address, buffer_bytes(&frame)))
 		remote->frame = address;
 	return remote->frame;
@@ -86,7 +85,7 @@ static bool borrow(struct remote *remote)
 int64_t remote_call(struct remote *remote, struct system_call call)
 {
 	if ((!remote->frame && !borrow(remote)) ||
-	    !remote->tracee->aim(remote->tid, remote->gate, remote->frame, &call))
+	    !remote->tracee->aim(remote->tid, remote->state, remote->gate, remote->frame, &call))
 		return -1;
 	remote_block_signals(remote->tid, UINT64_MAX);
 	for (int stops = 0; stops < 2; stops++) {
@@ -98,9 +97,9 @@ int64_t remote_call(struct remote *remote, struct system_call call)
 	struct tracee_state state;
 	if (!remote->tracee->get(remote->tid, &state))
 		return -1;
-	if (state.result >= 0 || state.result < -HIGHEST_ERRNO)
-		return state.result;
-	errno = (int)-state.result;
+	if (state.call.result >= 0 || state.call.result < -HIGHEST_ERRNO)
+		return state.call.result;
+	errno = (int)-state.call.result;
 	return -1;
 }
 
@@ -115,8 +114,7 @@ void remote_deinit(struct remote *remote)
 {
 	if (remote->frame) {
 		remote_block_signals(remote->tid, remote->signal_mask);
-		remote->tracee->restore(remote->tid, buffer_bytes(&remote->registers));
+		thread_state_set(remote->tid, &remote->state);
 	}
 	remote->frame = 0;
-	vec_deinit(&remote->registers);
 }

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "arch/tracee.h"
-#include "base/error.h"
-
-/** The stop of PTRACE_SYSCALL, with PTRACE_O_TRACESYSGOOD. */
-enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
+#include "capture/seize.h"
 
 /**
  * Resumes the thread with a ptrace request, and gives the signal of its next stop. 0 means that
@@ -23,7 +20,7 @@ struct remote {
 	uint64_t gate; /* where the tracee's `gate` lies in it */
 
 	/* Set by the first call. */
-	struct buffer registers;
+	struct thread_state state;
 	uint64_t signal_mask, frame;
 };
 

@@ -67,9 +67,8 @@ static void disguise(const struct call_counter *counter, struct task *task,
                      const struct position *position, siginfo_t *signal)
 {
 	const struct spot *spot = position->place.spot;
-	uint64_t caught = proc_field(task->ids.tid, "status", "SigCgt", 16);
-	if (!spot || !(spot->flags & SPOT_PRISTINE) || caught == UNKNOWN_FIELD ||
-	    !(caught & SIGNAL_BIT(signal->si_signo)))
+	if (!spot || !(spot->flags & SPOT_PRISTINE) ||
+	    !proc_catches(task->ids.tid, signal->si_signo))
 		return;
 	struct disguise disguise = {stub_place_original(position->place),
 	                            position->state.sp + spot->depth, position->state.pc};
@@ -121,7 +120,7 @@ void signals_returned(struct call_counter *counter, struct task *task,
                       const struct tracee_state *state)
 {
 	/* The return from a handler is the one call that ends as if it had been none. */
-	for (size_t i = task->disguises.count; state->call == -1 && i-- > 0;) {
+	for (size_t i = task->disguises.count; state->call.number == NO_SYSTEM_CALL && i-- > 0;) {
 		const struct disguise *disguise = &task->disguises.at[i];
 		if (disguise->sp != state->sp)
 			continue;

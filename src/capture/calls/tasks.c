@@ -21,6 +21,7 @@ struct task *task_add(struct call_counter *counter, pid_t tid)
 
 void task_remove(struct call_counter *counter, struct task *task)
 {
+	undisturbed_end(&task->call, (pid_t)task->ids.tid);
 	task_set_image(counter, task, NULL);
 	uint32_t id = map_get(&counter->task_ids, task->ids.tid);
 	counter->tasks.at[id] = counter->tasks.at[--counter->tasks.count];

@@ -1,6 +1,5 @@
 /* Deals with each stop of a traced thread. */
 #include <errno.h>
-#include <limits.h>
 #include <sched.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -36,12 +35,12 @@ static pid_t event_message(const struct task *task)
 static uint64_t clone_flags(const struct call_counter *counter, const struct task *parent,
                             int event)
 {
-	struct tracee_state state = {.call = -1};
+	struct tracee_state state = {.call.number = NO_SYSTEM_CALL};
 	counter->tracee->get(parent->ids.tid, &state);
-	if (state.call == SYS_clone3)
-		return ptrace(PTRACE_PEEKDATA, parent->ids.tid, state.argument, 0);
-	if (state.call == SYS_clone)
-		return state.argument;
+	if (state.call.number == SYS_clone3)
+		return ptrace(PTRACE_PEEKDATA, parent->ids.tid, state.call.arguments[0], 0);
+	if (state.call.number == SYS_clone)
+		return state.call.arguments[0];
 	return event == PTRACE_EVENT_VFORK ? CLONE_VM : 0;
 }
 
@@ -73,32 +72,27 @@ static void announce_child(struct call_counter *counter, const struct task *pare
 		tracer_release(counter, child);
 }
 
-static struct error *check_program(const struct task *task)
-{
-	char name[PATH_MAX] = "";
-	AUTO(free) char *path = mem_printf("/proc/%u/exe", task->ids.tid);
-	if (readlink(path, name, sizeof(name) - 1) < 0)
-		return error_errno("cannot read its program");
-	struct error *error = watch_privileges(path, name);
-	return error ? error_hint(error, "it has run without them; leave out --calls") : NULL;
-}
-
 static void enter_program(struct call_counter *counter, struct task *task)
 {
 	/* A thread that runs exec takes the id of the first thread, and its own is never reported.
 	 */
 	struct task *former = task_find(counter, event_message(task));
-	if (former && former != task)
+	if (former && former != task) {
+		undisturbed_end(&task->call, 0);
 		task_remove(counter, former);
+	}
 	task_set_image(counter, task, NULL);
 	struct tracee_state state;
+	if (!counter->letting_go && seize_costs_privilege(task->ids.tid))
+		check(counter, task,
+		      error_new("it has privileges that it cannot keep under ptrace"));
+	if (counter->letting_go)
+		seize_restore_privilege(task->ids.tid);
 	if (counter->letting_go || !counter->tracee->get(task->ids.tid, &state))
 		return;
-	check(counter, task, check_program(task));
 	if (!state.native)
 		profile_note(counter->session->profile, "calls in 32-bit programs are not counted");
-	if (!state.native || counter->letting_go ||
-	    remote_run(task->ids.tid, PTRACE_SYSCALL) != SYSTEM_CALL_STOP)
+	if (!state.native || remote_run(task->ids.tid, PTRACE_SYSCALL) != SYSTEM_CALL_STOP)
 		return;
 	check(counter, task, image_init(task_set_new_image(counter, task), task->ids));
 	give_table(counter, task);
@@ -114,25 +108,34 @@ static void see_exit(struct call_counter *counter, struct task *task)
 		return;
 	task->loading = false;
 	/* Only that call ends one thread alone. Another process may live on in the same memory. */
-	if (state.call == SYS_exit && task->image->threads > 2)
+	if (state.call.number == SYS_exit && task->image->threads > 2)
 		return;
 	modules_take_stock(counter, task);
-	task->image->ending = state.call != SYS_exit && !task->borrows_image;
+	task->image->ending = state.call.number != SYS_exit && !task->borrows_image;
 }
 
 static void see_system_call(struct call_counter *counter, struct task *task)
 {
 	struct tracee_state state;
-	if (!counter->tracee->get(task->ids.tid, &state) || state.result == -ENOSYS)
+	undisturbed_step(&task->call, task->ids.tid);
+	if (!counter->tracee->get(task->ids.tid, &state) || state.call.result == -ENOSYS)
 		return;
 	/* The loader closes a library once it has mapped it, long before any of its code runs. */
-	if (task->loading && state.call == SYS_close)
+	if (task->loading && state.call.number == SYS_close)
 		modules_update(counter, task);
 	else if (task->disguises.count)
 		signals_returned(counter, task, &state);
 }
 
-/* Gives the signal that the thread must take. */
+/* This and the next give the signal that the thread must take. */
+static int see_signal(struct call_counter *counter, struct task *task, int number)
+{
+	if (number == BELL_SIGNAL && watch_answer(counter, task))
+		return 0;
+	undisturbed_stop(&task->call, task->ids.tid, number);
+	return signals_prepare(counter, task) ? number : 0;
+}
+
 static int see_stop(struct call_counter *counter, struct task *task, int number, int event)
 {
 	if (!task->started)
@@ -147,24 +150,24 @@ static int see_stop(struct call_counter *counter, struct task *task, int number,
 		see_exit(counter, task);
 	else if (number == SYSTEM_CALL_STOP)
 		see_system_call(counter, task);
-	else if (event || (number == BELL_SIGNAL && watch_answer(counter, task)))
-		return 0;
-	else if (signals_prepare(counter, task))
-		return number;
+	else if (event)
+		undisturbed_stop(&task->call, task->ids.tid, 0);
+	else
+		return see_signal(counter, task, number);
 	return 0;
 }
 
 static void resume(struct call_counter *counter, struct task *task, long passed, bool in_group_stop)
 {
 	pid_t tid = task->ids.tid;
-	if (counter->letting_go && !task->disguises.count) {
+	bool unfinished = task->disguises.count || undisturbed_is_open(&task->call);
+	if (counter->letting_go && !unfinished) {
 		ptrace(PTRACE_DETACH, tid, 0, passed);
 		task_remove(counter, task);
 	} else if (in_group_stop) {
 		ptrace(PTRACE_LISTEN, tid, 0, 0);
 	} else {
-		bool follow = task->loading || task->disguises.count;
-		ptrace(follow ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0, passed);
+		ptrace(task->loading || unfinished ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0, passed);
 	}
 }
 

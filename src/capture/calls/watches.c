@@ -1,11 +1,6 @@
 /* Answers the few functions that call the tracer before they run. */
-#include <limits.h>
 #include <link.h>
-#include <sys/ptrace.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <sys/syscall.h>
-#include <sys/xattr.h>
 
 #include "capture/calls/counter.h"
 #include "capture/proc.h"
@@ -28,37 +23,12 @@ static void answer_loader(struct call_counter *counter, struct task *task,
 	modules_update(counter, task);
 }
 
-struct error *watch_privileges(const char *path, const char *name)
-{
-	struct stat file;
-	struct statvfs mount;
-	if (geteuid() == 0 || stat(path, &file) < 0 || statvfs(path, &mount) < 0 ||
-	    mount.f_flag & ST_NOSUID)
-		return NULL;
-	if ((file.st_mode & S_ISUID && file.st_uid != geteuid()) ||
-	    (file.st_mode & S_ISGID && file.st_gid != getegid()) ||
-	    getxattr(path, "security.capability", NULL, 0) > 0)
-		return error_new("%s has privileges that it cannot keep under ptrace", name);
-	return NULL;
-}
-
-static void answer_exec(struct call_counter *counter, const struct task *task, uint64_t argument)
-{
-	modules_take_stock(counter, task);
-	char name[PATH_MAX] = "";
-	proc_read_some(task->ids.tid, argument, name, sizeof(name) - 1);
-	AUTO(free)
-	char *path =
-	        mem_printf("/proc/%u/%s/%s", task->ids.tid, *name == '/' ? "root" : "cwd", name);
-	counter_give_up(counter, watch_privileges(path, name));
-}
-
 static void answer_system_call(struct call_counter *counter, struct task *task,
                                const struct system_call *call)
 {
 	struct task_status status = {.name = "the program"};
 	if (call->number == SYS_execve) {
-		answer_exec(counter, task, call->arguments[0]);
+		modules_take_stock(counter, task);
 		return;
 	}
 	proc_status(task->ids.pid, &status);

@@ -160,22 +160,6 @@ static enum patch_outcome why_not(const struct planner *planner, uint64_t entry)
 	return PATCH_NO_ROOM;
 }
 
-/* Without a name, only this gives away a cold part whose function has no frame. */
-static bool is_frameless_part(const struct planner *planner, const struct patch_function *function)
-{
-	struct jump *first = first_jump_to(planner, function->entry);
-	struct jump *end = first_jump_to(planner, function->entry + 1);
-	bool branched_to = false;
-	for (struct jump *jump = first; jump < end; jump++) {
-		if (jump->function != first->function)
-			return false;
-		branched_to |= jump->conditional;
-	}
-	return branched_to && function->unnamed &&
-	       !(*mark_at(planner, function->entry) & MARK_PINNED) &&
-	       &planner->input->functions.at[first->function] != function;
-}
-
 /* Rules out what is no function to begin with. */
 static void vet(const struct planner *planner, struct patch_function *function)
 {
@@ -190,8 +174,7 @@ static void vet(const struct planner *planner, struct patch_function *function)
 	                sizeof(sigreturn)))
 		function->outcome = PATCH_IMMOVABLE;
 	else if (!(mark & MARK_CALLED) && !function->slot &&
-	         (is_frameless_part(planner, function) ||
-	          input->in_frame(input->context, function->entry)))
+	         input->in_frame(input->context, function->entry))
 		function->outcome = PATCH_FRAGMENT;
 }
 

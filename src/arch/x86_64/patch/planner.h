@@ -27,7 +27,6 @@ struct jump {
 	uint64_t island; /* through which it is redirected, if it is short */
 	uint32_t function;
 	uint8_t size;
-	bool conditional;
 	bool is_switch;  /* indirect, through a table that holds its function's entry */
 	bool redirected; /* in place */
 };

@@ -68,7 +68,7 @@ static void note_instruction(struct survey *survey, struct scan *scan, uint64_t 
 	const uint8_t *code = scan->code + (address - scan->extent->start);
 	uint64_t operand = shape.operand ? shape_operand(shape, code, address) : 0;
 	struct jump jump = {address, operand, .function = scan->extent->function,
-	                    .size = shape.size, .conditional = shape.control == CONTROL_BRANCH};
+	                    .size = shape.size};
 	if (shape.control == CONTROL_NEXT) {
 		note_reference(survey, scan, operand, shape.operand == OPERAND_RELATIVE);
 	} else if (shape.control == CONTROL_CALL) {

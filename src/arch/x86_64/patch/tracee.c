@@ -14,14 +14,11 @@ enum { CODE_SEGMENT_64 = 0x33 };
 
 typedef struct user_regs_struct user_registers;
 
-static bool read_all(pid_t tid, user_registers *ret)
+static user_registers named(const struct thread_state *state)
 {
-	return ptrace(PTRACE_GETREGS, tid, 0, ret) == 0;
-}
-
-static bool write_all(pid_t tid, const void *registers)
-{
-	return ptrace(PTRACE_SETREGS, tid, 0, registers) == 0;
+	user_registers all;
+	memcpy(&all, state->words, sizeof(all));
+	return all;
 }
 
 static bool write_one(pid_t tid, size_t offset, uint64_t value)
@@ -31,11 +28,12 @@ static bool write_one(pid_t tid, size_t offset, uint64_t value)
 
 static bool get(pid_t tid, struct tracee_state *ret)
 {
-	user_registers all;
-	if (!read_all(tid, &all))
+	struct thread_state state;
+	if (!thread_state_get(tid, &state))
 		return false;
-	*ret = (struct tracee_state){all.rip, all.rsp, all.orig_rax,
-	                             all.rdi, all.rax, all.cs == CODE_SEGMENT_64};
+	user_registers all = named(&state);
+	*ret = (struct tracee_state){all.rip, all.rsp, thread_state_call(&state),
+	                             all.cs == CODE_SEGMENT_64};
 	return true;
 }
 
@@ -59,17 +57,6 @@ static bool takes_table_register(const struct system_call *call)
 /* syscall; mov $SYS_rt_sigreturn,%eax; syscall */
 static const uint8_t gate[] = {0x0f, 0x05, 0xb8, U32(SYS_rt_sigreturn), 0x0f, 0x05};
 
-static bool save(pid_t tid, struct buffer *registers)
-{
-	vec_grow(registers, sizeof(user_registers), 0);
-	return read_all(tid, (user_registers *)registers->at);
-}
-
-static bool restore(pid_t tid, struct bytes registers)
-{
-	return write_all(tid, registers.at);
-}
-
 /* The kernel's ucontext. With no floating-point state in it, that is reset, as a call may. */
 struct frame {
 	uint64_t flags, link;
@@ -78,34 +65,29 @@ struct frame {
 	uint64_t signal_mask;
 };
 
-static uint64_t make_frame(struct bytes registers, uint64_t signal_mask, struct buffer *out)
+static uint64_t make_frame(const struct thread_state *state, uint64_t signal_mask,
+                           struct buffer *out)
 {
-	const user_registers *r = (const user_registers *)registers.at;
+	user_registers r = named(state);
 	/* A size of 0 is refused, which leaves the thread's signal stack as it is. */
 	struct frame frame = {
-	        .context = {r->r8, r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15, r->rdi,
-	                    r->rsi, r->rbp, r->rbx, r->rdx, r->rax, r->rcx, r->rsp, r->rip,
-	                    r->eflags, r->cs},
+	        .context = {r.r8, r.r9, r.r10, r.r11, r.r12, r.r13, r.r14, r.r15, r.rdi, r.rsi,
+	                    r.rbp, r.rbx, r.rdx, r.rax, r.rcx, r.rsp, r.rip, r.eflags, r.cs},
 	        .signal_mask = signal_mask,
 	};
 	buffer_add(out, &frame, sizeof(frame));
-	return (r->rsp - RED_ZONE - sizeof(frame)) & -16;
+	return (r.rsp - RED_ZONE - sizeof(frame)) & -16;
 }
 
-static bool aim(pid_t tid, uint64_t at, uint64_t frame, const struct system_call *call)
+static bool aim(pid_t tid, struct thread_state state, uint64_t at, uint64_t frame,
+                const struct system_call *call)
 {
-	user_registers all;
-	if (!read_all(tid, &all))
-		return false;
+	thread_state_call_again(&state, call);
+	user_registers all = named(&state);
 	all.rip = at;
 	all.rsp = frame;
-	all.orig_rax = -1;
-	all.rax = call->number;
-	unsigned long long *arguments[] = {&all.rdi, &all.rsi, &all.rdx,
-	                                   &all.r10, &all.r8,  &all.r9};
-	for (size_t i = 0; i < COUNT_OF(arguments); i++)
-		*arguments[i] = call->arguments[i];
-	return write_all(tid, &all);
+	memcpy(state.words, &all, sizeof(all));
+	return thread_state_set(tid, &state);
 }
 
 const struct tracee_access x86_64_tracee = {
@@ -118,8 +100,6 @@ const struct tracee_access x86_64_tracee = {
         .table_register_function = "arch_prctl",
         .table_register_call = SYS_arch_prctl,
         .gate = {gate, sizeof(gate)},
-        .save = save,
-        .restore = restore,
         .make_frame = make_frame,
         .aim = aim,
 };
