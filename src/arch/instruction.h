@@ -46,7 +46,7 @@ struct jump_table {
 /** An address that some bytes would refer to, if an instruction started there. */
 struct guess {
 	uint64_t target;
-	bool transfers; /* by a call or a far jump; otherwise it is put in a register */
+	enum control control; /* a call or a far jump; CONTROL_NEXT if it is put in a register */
 };
 typedef VEC(struct guess) guess_vec;
 

@@ -6,23 +6,12 @@ static void (*const passes[])(struct codemap *map) = {
         survey_named_parts, survey_subprograms, survey_unwind, survey_marked_data,
 };
 
-struct extent {
-	struct range range;
-	struct extent *next;
-};
-
-/* Every function of a map is one of these. */
-struct surveyed {
-	struct function function;
-	struct extent extents; /* in no order; the first is empty until it owns something */
-};
-
 struct function *survey_add_function(struct codemap *map, uint64_t entry, enum evidence evidence)
 {
-	struct surveyed *surveyed = arena_alloc(&map->arena, sizeof(*surveyed));
-	surveyed->function.entry = entry;
-	surveyed->function.evidence = evidence;
-	return &surveyed->function;
+	struct surveyed *added = arena_alloc(&map->arena, sizeof(*added));
+	added->function.entry = entry;
+	added->function.evidence = evidence;
+	return &added->function;
 }
 
 void survey_claim(struct codemap *map, struct function *function, uint64_t start, uint64_t end)
@@ -43,32 +32,32 @@ struct function *survey_owner(const struct codemap *map, uint64_t address)
 	return claim ? claim->function : NULL;
 }
 
-static void add_extent(struct codemap *map, struct function *function, struct range range)
+static void add_extent(struct codemap *map, struct function *function, struct extent extent)
 {
-	struct extent *first = &((struct surveyed *)function)->extents;
+	struct extent *first = &surveyed(function)->extents;
 	if (function->size) {
-		struct extent *moved = arena_alloc(&map->arena, sizeof(*moved));
-		*moved = *first;
-		first->next = moved;
+		struct extent *added = arena_alloc(&map->arena, sizeof(*added));
+		*added = extent;
+		added->next = first->next;
+		first->next = added;
+	} else {
+		*first = extent;
 	}
-	first->range = range;
-	function->size += range.end - range.start;
+	function->size += extent.range.end - extent.range.start;
 }
 
 void survey_grant(struct codemap *map, claim_vec *claims, struct claim claim)
 {
 	vec_push(claims, claim);
 	if (claim.function)
-		add_extent(map, claim.function, (struct range){claim.start, claim.end});
+		add_extent(map, claim.function, (struct extent){{claim.start, claim.end}});
 }
 
 void survey_join(struct codemap *map, struct function *part, struct function *whole)
 {
-	for (const struct extent *extent = &((struct surveyed *)part)->extents;
-	     extent && part->size; extent = extent->next) {
-		vec_floor(&map->partition, start, extent->range.start)->function = whole;
-		add_extent(map, whole, extent->range);
-	}
+	surveyed(part)->whole = surveyed(whole);
+	for (const struct extent *extent = &surveyed(part)->extents; extent; extent = extent->next)
+		add_extent(map, whole, (struct extent){extent->range, .joined = true});
 }
 
 void survey_settle(struct codemap *map)
@@ -117,7 +106,7 @@ void codemap_destroy(struct codemap *map)
 {
 	if (map->gaps)
 		gaps_destroy(map->gaps);
-	suspects_deinit(&map->suspects);
+
 	vec_deinit(&map->symbols);
 	vec_deinit(&map->markers);
 	vec_deinit(&map->partition);
@@ -126,14 +115,16 @@ void codemap_destroy(struct codemap *map)
 	free(map);
 }
 
+struct function *survey_find(struct codemap *map, uint64_t address)
+{
+	const struct claim *claim = vec_covering(&map->partition, address);
+	return claim ? claim->function : gaps_owner(map, address);
+}
+
 const struct function *codemap_find(struct codemap *map, struct elf_addr address)
 {
-	const struct claim *claim = vec_covering(&map->partition, address.value);
-	if (!claim)
-		return gaps_owner(map, address.value);
-	if (claim->function)
-		suspects_examine(map, claim->function);
-	return claim->function;
+	struct function *function = survey_find(map, address.value);
+	return function ? survey_whole(map, function) : NULL;
 }
 
 static int by_entry(const void *left, const void *right)
@@ -142,27 +133,36 @@ static int by_entry(const void *left, const void *right)
 	return COMPARE((*a)->entry, (*b)->entry);
 }
 
-void survey_list_functions(const claim_vec *claims, function_vec *functions)
+static void list_owners(const claim_vec *claims, function_vec *functions)
 {
-	vec_each (claim, claims) {
-		const struct surveyed *owner = (struct surveyed *)claim->function;
-		if (owner && owner->extents.range.start == claim->start)
+	vec_each (claim, claims)
+		if (claim->function &&
+		    surveyed(claim->function)->extents.range.start == claim->start)
 			vec_push(functions, claim->function);
-	}
+}
+
+void survey_list_functions(struct codemap *map, function_vec *functions)
+{
+	AUTO(vec_deinit) claim_vec recovered = {0};
+	gaps_list_claims(map, &recovered);
+	list_owners(&map->partition, functions);
+	list_owners(&recovered, functions);
+	vec_sort(functions, by_entry);
 }
 
 void codemap_functions(struct codemap *map, function_vec *functions)
 {
-	suspects_examine_all(map);
-	survey_list_functions(&map->partition, functions);
-	gaps_list_functions(map, functions);
-	vec_sort(functions, by_entry);
+	AUTO(vec_deinit) function_vec all = {0};
+	survey_list_functions(map, &all);
+	vec_each (each, &all)
+		if (survey_whole(map, &surveyed(*each)->function) == *each)
+			vec_push(functions, *each);
 }
 
 void codemap_ranges(const struct function *function, range_vec *ranges)
 {
 	ranges->count = 0;
-	for (const struct extent *extent = &((const struct surveyed *)function)->extents; extent;
+	for (const struct extent *extent = &surveyed(function)->extents; extent;
 	     extent = extent->next)
 		vec_push(ranges, extent->range);
 	vec_sort_by(ranges, start);

@@ -74,12 +74,13 @@ struct function *gaps_owner(struct codemap *map, uint64_t address)
 	return claim ? claim->function : NULL;
 }
 
-void gaps_list_functions(struct codemap *map, function_vec *functions)
+void gaps_list_claims(struct codemap *map, claim_vec *claims)
 {
 	const range_vec *ranges = &all_gaps(map)->ranges;
 	vec_each (gap, ranges) {
-		const claim_vec *claims = recovered(map, gap);
-		survey_list_functions(claims, functions);
+		const claim_vec *own = recovered(map, gap);
+		vec_each (claim, own)
+			vec_push(claims, *claim);
 	}
 }
 

@@ -89,6 +89,11 @@ static struct function *whole_of(const struct search *search, const struct part 
 	                         : NULL;
 }
 
+static bool is_named_part(const struct function *function)
+{
+	return function->symbol && survey_whole_name_length(function->symbol);
+}
+
 void survey_named_parts(struct codemap *map)
 {
 	struct search search = {map};
@@ -98,8 +103,12 @@ void survey_named_parts(struct codemap *map)
 	vec_each (part, &search.parts) {
 		struct function *function = function_at(map, part->symbol->address);
 		struct function *whole = whole_of(&search, part);
-		if (function && whole && function != whole && function->symbol &&
-		    survey_whole_name_length(function->symbol))
+		if (!function || !is_named_part(function) || surveyed(function)->whole)
+			continue;
+		surveyed(function)->may_be_part = !whole || is_named_part(whole);
+		if (surveyed(function)->may_be_part)
+			map->lacks_symbols = true;
+		else
 			survey_join(map, function, whole);
 	}
 	vec_deinit(&search.parts);

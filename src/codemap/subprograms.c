@@ -1,4 +1,5 @@
 /* Evidence: DWARF subprograms, where the symbol table has lost functions. */
+#include "base/map.h"
 #include "base/sorted.h"
 #include "codemap/code.h"
 
@@ -29,7 +30,7 @@ static void claim_subprogram(struct codemap *map, const struct subprogram *subpr
 		function->given_name =
 		        subprogram->linkage_name ? subprogram->linkage_name : subprogram->name;
 		survey_name_from_symbols(map, function);
-	} else if (function->entry != subprogram->entry) {
+	} else if (function->entry != subprogram->entry || surveyed(function)->whole) {
 		return;
 	}
 	for (size_t i = 0; i < subprogram->range_count; i++)

@@ -1,12 +1,11 @@
 /*
  * A map while it is built. Each kind of evidence makes one pass, strongest first. Its claims take
  * effect when the pass ends, on the bytes that no earlier pass has claimed. What needs
- * instructions decoded, which is slow, waits until it is asked about: suspects and gaps.
+ * instructions decoded, which is slow, waits until it is asked about: gaps and loose parts.
  */
 #pragma once
 
 #include "arch/instruction.h"
-#include "base/map.h"
 #include "binary/symbols.h"
 #include "codemap/codemap.h"
 
@@ -16,11 +15,31 @@ struct claim {
 };
 typedef VEC(struct claim) claim_vec;
 
-/** Functions with no name that may be the cold parts of others. */
-struct suspects {
-	VEC(struct suspect) all;
-	struct map by_part, by_whole; /* by entry */
+struct extent {
+	struct range range;
+	struct extent *next;
+	bool joined; /* it is a loose part's */
 };
+
+/** Every function of a map is one of these. */
+struct surveyed {
+	struct function function;
+	struct extent extents;  /* in no order; the first is empty until it owns something */
+	struct surveyed *whole; /* what it has been found to be a part of */
+
+	/* For finding loose parts: those that no symbol gives to their function. */
+	struct surveyed *described_after; /* whose FDE comes before its own */
+	struct surveyed *seeming_whole, *leader;
+	struct tie *ties;
+	bool may_be_part;
+	bool is_no_entry; /* nothing can call it: it starts with a frame on the stack, say */
+	bool ties_known, parts_known;
+};
+
+static inline struct surveyed *surveyed(const struct function *function)
+{
+	return (struct surveyed *)function;
+}
 
 struct codemap {
 	struct codemap_sources sources;
@@ -30,7 +49,8 @@ struct codemap {
 	claim_vec partition; /* sorted and disjoint */
 	claim_vec pending;   /* of the current pass */
 	bool has_haskell;
-	struct suspects suspects;
+	bool lacks_symbols; /* so that parts may be loose */
+	bool all_ties_known;
 	struct gaps *gaps; /* NULL until one is asked about */
 	struct arena arena;
 };
@@ -50,10 +70,15 @@ bool survey_next_gap(const struct codemap *map, uint64_t address, struct range *
 void survey_settle(struct codemap *map);
 /** Appends a claim that overlaps no other, and adds its bytes to its function. */
 void survey_grant(struct codemap *map, claim_vec *claims, struct claim claim);
-/** Gives what `part` has from earlier passes to `whole`. */
+/** Gives the bytes of `part` to `whole`. Claims go on naming the part: see survey_whole. */
 void survey_join(struct codemap *map, struct function *part, struct function *whole);
-/** Appends each function once. */
-void survey_list_functions(const claim_vec *claims, function_vec *functions);
+
+/* Once the passes are over. The first two give functions as surveyed, parts among them. */
+struct function *survey_find(struct codemap *map, uint64_t address);
+/** In order of entry. */
+void survey_list_functions(struct codemap *map, function_vec *functions);
+/** The function itself, or the one that it is a part of; with all its parts joined. */
+struct function *survey_whole(struct codemap *map, struct function *function);
 
 struct symbol_run {
 	struct symbol *at;
@@ -89,19 +114,8 @@ void survey_subprograms(struct codemap *map);
 void survey_unwind(struct codemap *map);
 void survey_marked_data(struct codemap *map);
 
-struct suspect {
-	struct claim part, whole; /* the ranges of their FDEs */
-	bool has_frame;           /* the part starts with a frame already on the stack */
-	bool examined;
-};
-
-void suspects_add(struct codemap *map, struct suspect suspect);
-/** Settles whether `function` is a part, and whether it has one. */
-void suspects_examine(struct codemap *map, const struct function *function);
-void suspects_examine_all(struct codemap *map);
-void suspects_deinit(struct suspects *suspects);
-
 /** For an address that no pass has claimed. */
 struct function *gaps_owner(struct codemap *map, uint64_t address);
-void gaps_list_functions(struct codemap *map, function_vec *functions);
+/** Recovers every gap, and appends the claims. */
+void gaps_list_claims(struct codemap *map, claim_vec *claims);
 void gaps_destroy(struct gaps *gaps);

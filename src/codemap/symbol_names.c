@@ -61,6 +61,7 @@ void survey_gather_symbols(struct codemap *map)
 	symbols_read(sources->binary, SHT_SYMTAB, &map->symbols);
 	if (!map->symbols.count && sources->debug_file)
 		symbols_read(sources->debug_file, SHT_SYMTAB, &map->symbols);
+	map->lacks_symbols = !map->symbols.count;
 	symbols_read(sources->binary, SHT_DYNSYM, &map->symbols);
 	survey_keep_code_symbols(sources->binary, &map->symbols, &map->markers);
 	vec_sort_by(&map->markers, address);

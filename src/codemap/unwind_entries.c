@@ -9,6 +9,8 @@ static struct function *add_function(struct codemap *map, uint64_t entry)
 	survey_name_from_symbols(map, function);
 	if (function->symbol)
 		function->evidence = EVIDENCE_LABEL;
+	else
+		map->lacks_symbols = surveyed(function)->may_be_part = true;
 	return function;
 }
 
@@ -29,8 +31,8 @@ static void claim_by_labels(struct codemap *map, struct claim claim)
 	survey_claim(map, claim.function, claim.start, claim.end);
 }
 
-/* The claim has no function unless one starts there. */
-static struct claim claim_entry(struct codemap *map, const struct fde *fde)
+/* Gives the function that starts there, or NULL. */
+static struct function *claim_entry(struct codemap *map, const struct fde *fde)
 {
 	struct claim claim = {fde->start, fde->end};
 	/* A signal trampoline's entry starts early on purpose, and some in assembly by mistake. */
@@ -44,17 +46,11 @@ static struct claim claim_entry(struct codemap *map, const struct fde *fde)
 	} else if (earlier->function && earlier->function->entry == claim.start &&
 	           earlier->function->evidence == EVIDENCE_SYMBOL) {
 		claim.function = earlier->function;
-		if (earlier->end < claim.end) /* its symbol is too short */
+		if (earlier->end < claim.end &&
+		    !surveyed(claim.function)->whole) /* its symbol is too short */
 			claim_by_labels(map, claim);
 	}
-	return claim;
-}
-
-/* A part that still stands alone has a name that fits several functions. */
-static bool may_be_part(const struct function *function)
-{
-	return function->symbol ? survey_whole_name_length(function->symbol)
-	                        : function->evidence == EVIDENCE_UNWIND;
+	return claim.function;
 }
 
 static void claim_entries(struct codemap *map, const struct binary *file, enum frame_source source)
@@ -62,14 +58,14 @@ static void claim_entries(struct codemap *map, const struct binary *file, enum f
 	AUTO(frame_table_destroy)
 	struct frame_table *table = file ? frame_table_create(file, source) : NULL;
 	struct fde fde;
-	struct claim previous = {0};
+	struct function *previous = NULL;
 	for (size_t position = 0; table && frame_table_next(table, &position, &fde);) {
-		struct claim claim = claim_entry(map, &fde);
-		bool has_frame = fde_starts_in_frame(&fde);
-		if ((has_frame || claim.start < previous.start) && previous.function &&
-		    claim.function && may_be_part(claim.function))
-			suspects_add(map, (struct suspect){claim, previous, has_frame});
-		previous = claim;
+		struct function *function = claim_entry(map, &fde);
+		if (function && surveyed(function)->may_be_part) {
+			surveyed(function)->described_after = surveyed(previous);
+			surveyed(function)->is_no_entry = fde_starts_in_frame(&fde);
+		}
+		previous = function;
 	}
 	survey_settle(map);
 }

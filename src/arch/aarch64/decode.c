@@ -84,7 +84,8 @@ static bool decode(struct bytes code, uint64_t address, struct instruction *ret)
 /* What a run of instructions leaves in registers. */
 struct known {
 	uint64_t address[REGISTERS];
-	uint64_t slot[REGISTERS];            /* where it was loaded from */
+	uint32_t has_page;        /* a bit for each register, as the first page is at address 0 */
+	uint64_t slot[REGISTERS]; /* where it was loaded from */
 	struct jump_table loaded[REGISTERS]; /* the table whose entry it holds */
 	uint64_t compared, count;
 };
@@ -99,15 +100,30 @@ static void add_entry(uint32_t word, struct known *known)
 	known->loaded[field(word, 0, 5)] = table;
 }
 
+/* True if it is an adr, an adrp, or an add that completes one. */
+static bool track_address(uint32_t word, uint64_t address, struct known *known)
+{
+	unsigned to = field(word, 0, 5), from = field(word, 5, 5);
+	if (matches(word, 0x1f000000, 0x10000000))
+		known->address[to] = relative_address(word, address);
+	else if (matches(word, 0xff800000, 0x91000000) && (known->has_page >> from & 1))
+		known->address[to] = known->address[from] + immediate(word);
+	else
+		return false;
+	/* Only a page is added to: a sum that is kept would make addresses of all later arithmetic.
+	 */
+	bool is_page = !matches(word, 0xff800000, 0x91000000);
+	known->has_page = (known->has_page & ~(UINT32_C(1) << to)) | (uint32_t)is_page << to;
+	return true;
+}
+
 static void step(uint32_t word, uint64_t address, struct known *known)
 {
 	unsigned to = field(word, 0, 5);
 	uint64_t from = known->address[field(word, 5, 5)];
-	if (relative_address(word, address))
-		known->address[to] = relative_address(word, address);
-	else if (matches(word, 0xff800000, 0x91000000)) /* add */
-		known->address[to] = from ? from + immediate(word) : 0;
-	else if (matches(word, 0xffc00000, 0xf9400000)) /* ldr */
+	if (track_address(word, address, known))
+		return;
+	if (matches(word, 0xffc00000, 0xf9400000)) /* ldr */
 		known->slot[to] = from ? from + field(word, 10, 12) * 8 : 0;
 	else if (matches(word, 0x7f80001f, 0x7100001f)) /* cmp */
 		known->compared = immediate(word) + 1;
@@ -149,20 +165,17 @@ static bool jump_table(struct code_run run, struct jump_table *ret)
 
 static void guess_references(struct code_run run, uint64_t low, uint64_t high, guess_vec *guesses)
 {
-	uint64_t pages[REGISTERS] = {0};
+	struct known known = {0};
 	struct cursor in = cursor_over(run.bytes, false);
 	for (uint64_t address = run.address; cursor_left(&in) >= SIZE; address += SIZE) {
 		uint32_t word = cursor_u32(&in);
-		struct guess guess = {relative_address(word, address)};
-		if (guess.target && word >> 31) { /* adrp */
-			pages[field(word, 0, 5)] = guess.target;
-			continue;
-		}
+		struct guess guess = {0};
 		if (matches(word, 0x7c000000, 0x14000000)) /* b, bl */
-			guess = (struct guess){address + signed_field(word, 0, 26) * SIZE, true};
-		else if (matches(word, 0xffc00000, 0x91000000) &&
-		         pages[field(word, 5, 5)]) /* add */
-			guess.target = pages[field(word, 5, 5)] + immediate(word);
+			guess = (struct guess){address + signed_field(word, 0, 26) * SIZE,
+			                       word >> 31 ? CONTROL_CALL : CONTROL_JUMP};
+		else if (track_address(word, address, &known) &&
+		         !matches(word, 0x9f000000, 0x90000000)) /* not adrp */
+			guess.target = known.address[field(word, 0, 5)];
 		if (guess.target && guess.target >= low && guess.target < high)
 			vec_push(guesses, guess);
 	}

@@ -153,19 +153,22 @@ static uint64_t jump_slot(bool wide, struct code_run run, uint64_t got)
 	return x86_fixed_operand(wide, &x86, run.address);
 }
 
-enum form { FORM_NONE, FORM_TRANSFER, FORM_BRANCH, FORM_RELATIVE, FORM_ABSOLUTE };
+enum form { FORM_NONE, FORM_CALL, FORM_JUMP, FORM_BRANCH, FORM_RELATIVE, FORM_ABSOLUTE };
 
 /* By the byte before a 32-bit operand. */
 static const uint8_t forms[256] = {
-        [0xe8 ... 0xe9] = FORM_TRANSFER, [0x80 ... 0x8f] = FORM_BRANCH,   [0x05] = FORM_RELATIVE,
-        [0x0d] = FORM_RELATIVE,          [0x15] = FORM_RELATIVE,          [0x1d] = FORM_RELATIVE,
-        [0x25] = FORM_RELATIVE,          [0x2d] = FORM_RELATIVE,          [0x35] = FORM_RELATIVE,
-        [0x3d] = FORM_RELATIVE,          [0xb8 ... 0xc7] = FORM_ABSOLUTE,
+        [0xe8] = FORM_CALL,     [0xe9] = FORM_JUMP,     [0x80 ... 0x8f] = FORM_BRANCH,
+        [0x05] = FORM_RELATIVE, [0x0d] = FORM_RELATIVE, [0x15] = FORM_RELATIVE,
+        [0x1d] = FORM_RELATIVE, [0x25] = FORM_RELATIVE, [0x2d] = FORM_RELATIVE,
+        [0x35] = FORM_RELATIVE, [0x3d] = FORM_RELATIVE, [0xb8 ... 0xc7] = FORM_ABSOLUTE,
 };
 
 /* The range is tested first, and without a branch on the form: few operands pass it. */
 static void guess_references(struct code_run run, uint64_t low, uint64_t high, guess_vec *guesses)
 {
+	static const uint8_t controls[FORM_ABSOLUTE + 1] = {[FORM_CALL] = CONTROL_CALL,
+	                                                    [FORM_JUMP] = CONTROL_JUMP,
+	                                                    [FORM_BRANCH] = CONTROL_BRANCH};
 	const uint8_t *code = run.bytes.at;
 	for (size_t i = 1; i + sizeof(int32_t) <= run.bytes.size; i++) {
 		int32_t operand;
@@ -178,7 +181,7 @@ static void guess_references(struct code_run run, uint64_t low, uint64_t high, g
 		uint8_t opcode = i > 1 ? code[i - 2] : 0;
 		if ((form != FORM_BRANCH || opcode == 0x0f) &&
 		    (form != FORM_RELATIVE || opcode == 0x8d))
-			vec_push(guesses, {target, form <= FORM_BRANCH});
+			vec_push(guesses, {target, controls[form]});
 	}
 }
 

@@ -51,7 +51,7 @@ static struct shape shape_from(const struct flow *flow, const struct block *firs
 	struct shape shape = {0};
 	struct trace trace;
 	trace.count = 0;
-	visit(&trace, first, 0);
+	trace.steps[trace.count++] = (struct step){first, 0};
 	for (size_t next = 0; next < trace.count && !shape.needs_frame; next++) {
 		struct step step = trace.steps[next];
 		const struct block *block = step.block;
@@ -64,6 +64,11 @@ static struct shape shape_from(const struct flow *flow, const struct block *firs
 			visit(&trace, flow_edge(flow, block, 0), step.height + block->growth);
 	}
 	return shape;
+}
+
+bool flow_needs_frame(const struct flow *flow, const struct block *block)
+{
+	return shape_from(flow, block).needs_frame;
 }
 
 static bool has_public_label(const struct flow *flow, const struct block *block)
@@ -134,7 +139,9 @@ void flow_choose_entries(struct flow *flow)
 {
 	bool after_label = false;
 	vec_each (block, &flow->blocks) {
-		if (!(block->marks & MARK_ENTRY) && is_entry(flow, block, after_label))
+		block->inferred =
+		        !(block->marks & MARK_ENTRY) && is_entry(flow, block, after_label);
+		if (block->inferred)
 			block->marks |= MARK_ENTRY;
 		if (block->marks & MARK_ENTRY)
 			after_label = block->marks & MARK_LABEL;

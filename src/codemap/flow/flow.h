@@ -16,9 +16,10 @@ enum mark {
 	MARK_TARGET = 1 << 2,      /* of a jump */
 	MARK_ENTRY = 1 << 3,       /* certainly: it is called, or a function's label */
 	MARK_LABEL = 1 << 4,
-	MARK_TAKEN = 1 << 5,   /* code seems to take its address */
-	MARK_POINTED = 1 << 6, /* data seems to hold its address */
-	MARK_NAMED = MARK_LABEL | MARK_TAKEN | MARK_POINTED,
+	MARK_TAKEN = 1 << 5,    /* code seems to take its address */
+	MARK_POINTED = 1 << 6,  /* data seems to hold its address */
+	MARK_BRANCHED = 1 << 7, /* to, conditionally, from outside the gap */
+	MARK_NAMED = MARK_LABEL | MARK_TAKEN | MARK_POINTED | MARK_BRANCHED,
 };
 
 struct reference {
@@ -55,6 +56,8 @@ struct block {
 	bool from_afar : 1; /* from another region */
 	bool straddled : 1; /* a jump within a function seems to pass over its start */
 
+	bool inferred : 1; /* it is an entry, but not a certain one */
+
 	struct function *owner;
 };
 
@@ -77,6 +80,8 @@ void flow_link_blocks(struct flow *flow);
 void flow_number_regions(struct flow *flow);
 void flow_choose_entries(struct flow *flow);
 void flow_choose_owners(struct flow *flow);
+/** Whether the code from `block` on uses a stack frame that it did not make. */
+bool flow_needs_frame(const struct flow *flow, const struct block *block);
 
 static inline bool flow_holds(const struct flow *flow, uint64_t address)
 {

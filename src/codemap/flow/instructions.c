@@ -6,10 +6,11 @@ enum trust {
 	TRUST_FULLY,    /* control gets here: whatever decodes is code */
 	TRUST_IF_USUAL, /* it follows a call or has a label: it must look like code */
 	TRUST_IF_WHOLE, /* it must look like code all the way to padding, a call or known code */
+	TRUST_IF_LONG,  /* it follows data and nothing points to it: it must also not be short */
 };
 
-/* Data is easily taken for a byte or two of padding. */
-enum { CONVINCING_PADDING = 3 };
+/* Data is easily taken for a byte or two of padding, or for an instruction or two. */
+enum { CONVINCING_PADDING = 3, CONVINCING_RUN = 3 };
 
 struct explorer {
 	struct flow *flow;
@@ -54,10 +55,10 @@ static bool ends_run(const struct flow *flow, const struct instruction *last, ui
                      enum trust trust)
 {
 	if (last->control == CONTROL_CALL)
-		return trust != TRUST_IF_WHOLE || !last->indirect || next == flow->gap.end;
+		return trust < TRUST_IF_WHOLE || !last->indirect || next == flow->gap.end;
 	if (instruction_falls_through(last))
 		return false;
-	return trust != TRUST_IF_WHOLE || ends_stretch(flow, next);
+	return trust < TRUST_IF_WHOLE || ends_stretch(flow, next);
 }
 
 /* Leaves `code` where the run ends or turns out not to be code. */
@@ -74,7 +75,7 @@ static bool read_run(struct explorer *explorer, struct code_run *code, enum trus
 		if (ends_run(flow, &instruction, code->address, trust))
 			return true;
 	}
-	return trust != TRUST_IF_WHOLE || code->bytes.size;
+	return trust < TRUST_IF_WHOLE || code->bytes.size;
 }
 
 /* A single zero would decode together with the start of the next function. */
@@ -112,7 +113,8 @@ static uint64_t try_run(struct explorer *explorer, uint64_t start, enum trust tr
 		return start;
 	struct code_run code =
 	        code_in(explorer->flow->map, (struct range){start, explorer->flow->gap.end});
-	if (!read_run(explorer, &code, trust))
+	if (!read_run(explorer, &code, trust) ||
+	    (trust == TRUST_IF_LONG && explorer->run.count < CONVINCING_RUN))
 		return MAX(code.address, start + 1);
 	accept_run(explorer, start);
 	return start;
@@ -157,17 +159,22 @@ static uint64_t skip_data(const struct flow *flow, uint64_t address)
 static void explore_rest(struct explorer *explorer)
 {
 	struct flow *flow = explorer->flow;
+	bool after_data = false;
 	for (uint64_t address = flow->gap.start; address < flow->gap.end;) {
 		if (is_decoded(flow, address)) {
+			after_data = false;
 			address++;
 			continue;
 		}
 		address = skip_padding(flow, address);
 		if (address == flow->gap.end)
 			break;
-		uint64_t reached = try_run(explorer, address, TRUST_IF_WHOLE);
+		bool doubtful = after_data && !flow_marks_at(flow, address);
+		uint64_t reached =
+		        try_run(explorer, address, doubtful ? TRUST_IF_LONG : TRUST_IF_WHOLE);
 		follow_pending(explorer);
-		if (!is_decoded(flow, address))
+		after_data = !is_decoded(flow, address);
+		if (after_data)
 			address = skip_data(flow, MAX(reached, address + 1));
 	}
 }

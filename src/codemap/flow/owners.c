@@ -64,6 +64,14 @@ static void start_function(struct spread *spread, struct block *block)
 	        map, block->start, block->marks & MARK_LABEL ? EVIDENCE_LABEL : EVIDENCE_FLOW);
 	survey_name_from_symbols(map, function);
 	give(spread, block, function);
+	/* What only code outside the gap leads to may be a part of a function there. */
+	uint8_t named = block->marks & MARK_NAMED;
+	bool certain = (block->marks & MARK_ENTRY) && !block->inferred;
+	if (!certain && named && !(named & (MARK_LABEL | MARK_POINTED))) {
+		surveyed(function)->may_be_part = true;
+		surveyed(function)->is_no_entry =
+		        named == MARK_BRANCHED || flow_needs_frame(spread->flow, block);
+	}
 }
 
 void flow_choose_owners(struct flow *flow)
@@ -80,7 +88,7 @@ void flow_choose_owners(struct flow *flow)
 				vec_push(&spread.pending, i);
 		follow_pending(&spread);
 	}
-	/* What is left may be a part of a function outside the gap, but nothing shows which. */
+	/* Code that something points to runs, even if it starts like no function. */
 	vec_each (block, &flow->blocks) {
 		if (!block->owner && (block->marks & MARK_NAMED)) {
 			start_function(&spread, block);

@@ -27,12 +27,17 @@ static void guess(struct search *search, struct range code)
 	                                            search->all.end, &search->guesses);
 }
 
+static uint8_t mark_of(enum control control)
+{
+	return control == CONTROL_BRANCH ? MARK_BRANCHED : MARK_TAKEN;
+}
+
 static void search_function(struct search *search, struct range code)
 {
 	bool may_leave = false;
 	guess(search, code);
 	vec_each (guess, &search->guesses) {
-		if (guess->transfers)
+		if (guess->control != CONTROL_NEXT)
 			may_leave |= vec_covering(search->gaps, guess->target) != NULL;
 		else
 			add(search, guess->target, MARK_TAKEN);
@@ -43,7 +48,8 @@ static void search_function(struct search *search, struct range code)
 	for (struct instruction instruction; code_next(search->map, &run, &instruction);)
 		if (instruction.target)
 			add(search, instruction.target,
-			    instruction.control == CONTROL_CALL ? MARK_ENTRY : MARK_TAKEN);
+			    instruction.control == CONTROL_CALL ? MARK_ENTRY
+			                                        : mark_of(instruction.control));
 }
 
 /* Where the instructions of another gap start is not known, so its calls remain guesses. */
@@ -51,8 +57,9 @@ static void search_gap(struct search *search, struct range gap)
 {
 	guess(search, gap);
 	vec_each (guess, &search->guesses)
-		if (!guess->transfers || guess->target < gap.start || guess->target >= gap.end)
-			add(search, guess->target, MARK_TAKEN);
+		if (guess->control == CONTROL_NEXT || guess->target < gap.start ||
+		    guess->target >= gap.end)
+			add(search, guess->target, mark_of(guess->control));
 }
 
 static void search_words(struct search *search, uint64_t start, uint64_t end)

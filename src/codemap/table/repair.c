@@ -1,5 +1,6 @@
 #include "codemap/table/repair.h"
 
+#include "base/map.h"
 #include "base/sorted.h"
 #include "codemap/table/tools.h"
 

@@ -98,7 +98,7 @@ static uint32_t plain_caller(const struct image *program, struct range returns, 
 	uint64_t entry = program->functions.at[callee].function->entry;
 	AUTO(vec_deinit) guess_vec guesses = {0};
 	set->guess_references(code_before(program, span, returns), entry, entry + 1, &guesses);
-	return guesses.count && guesses.at[0].transfers ? span->function : NO_ID;
+	return guesses.count && guesses.at[0].control != CONTROL_NEXT ? span->function : NO_ID;
 }
 
 /** The one function, among those that `first` leads to by jumps alone, that jumps to `callee`. */
