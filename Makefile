@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 CMD ?= build/example
 export CMD
 
-.PHONY: all install deb run test lint bench format clean
+.PHONY: all install deb run aarch64 test lint bench format clean
 
 # $(call cmake_build,FOLDER,OPTIONS)
 cmake_build = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) && cmake --build $(1)
@@ -34,8 +34,20 @@ build/example: examples/words.c | all
 run: all build/example
 	@eval "build/truprof -- $$CMD"
 
+build-aarch64/sysroot: packages/build.txt
+	scripts/sysroot.sh arm64 $@
+	@touch $@
+
+# Without optimisation, which is quickest.
+aarch64: build-aarch64/sysroot
+	@scripts/packages.sh build test-aarch64
+	$(call cmake_build,build-aarch64,-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSROOT="$(CURDIR)/$<" \
+		-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_BUILD_TYPE=None -DTRUPROF_WERROR=ON)
+
+# Where the system has no packages for arm64, the tests that need them skip.
 test:
 	@scripts/packages.sh build test
+	if $(MAKE) build-aarch64/sysroot; then $(MAKE) aarch64; fi
 	$(call check,build)
 	$(call check,build-sanitized,-DTRUPROF_SANITIZE='address$(comma)undefined')
 
@@ -58,6 +70,6 @@ format:
 	git ls-files -co --exclude-standard '*.c' '*.h' '*.cpp' | xargs clang-format -i
 
 clean:
-	rm -rf build build-sanitized
+	rm -rf build build-sanitized build-aarch64
 
 comma := ,
