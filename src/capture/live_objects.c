@@ -127,10 +127,11 @@ static struct object *open_object(struct live_objects *objects, const struct raw
 		fd = open_through_process(raw);
 	if (fd < 0 ? starts_with(path, "/memfd:") : !is_elf(fd))
 		return NULL;
-	if (fd < 0 && access(path, R_OK) < 0)
-		return missing(objects, path, error_errno("cannot read %s", path));
-	if (fd < 0)
-		return missing(objects, path, error_new("the file changed before it was read"));
+	if (fd < 0) {
+		struct error *why = file_open_regular(path, &fd);
+		return missing(objects, path,
+		               why ? why : error_new("the file changed before it was read"));
+	}
 
 	struct binary *binary;
 	struct error *error = binary_from_fd(take_fd(&fd), path, &binary);

@@ -9,7 +9,7 @@
 #include "capture/proc.h"
 
 /* Early on, the rings are read more often, so that a short run's files are caught in time. */
-enum { DRAINS_PER_AGE = 100, ATTACH_ROUNDS = 4 };
+enum { DRAINS_PER_AGE = 20, ATTACH_ROUNDS = 4 };
 #define SHORTEST_INTERVAL NS_PER_MS
 #define LONGEST_INTERVAL (50 * NS_PER_MS)
 #define SCALING_INTERVAL (20 * NS_PER_MS)

@@ -1,8 +1,5 @@
 #include "capture/recorder.h"
 
-#include <sched.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
@@ -10,10 +7,13 @@
 #include "capture/calls/calls.h"
 #include "capture/launch.h"
 #include "capture/live_objects.h"
+#include "capture/resources.h"
 #include "capture/setup.h"
 
 #define SAVE_INTERVAL (500 * NS_PER_MS)
-#define NAMING_INTERVAL (50 * NS_PER_MS)
+#define LOOK_INTERVAL (50 * NS_PER_MS)
+/* Names are found in batches, as each goes through the debug information once. */
+#define NAMING_INTERVAL (250 * NS_PER_MS)
 
 /* The front's channel and signals, before those of the samplers. */
 enum { OWN_WAITS = 2 };
@@ -25,9 +25,9 @@ struct recorder {
 	struct profile_writer *writer;
 	struct accounting accounting;
 	struct error *write_error; /* ends the recording, but not the command */
-	uint64_t next_save, next_naming;
+	uint64_t next_save, next_naming, next_look;
 	bool target_ended, told_to_stop;
-	int status;
+	int status, fatal_signal;
 };
 
 static void stop_samplers(struct session *session)
@@ -92,8 +92,9 @@ static void take_child_reports(struct recorder *recorder)
 		if (pid != recorder->launch.pid || WIFSTOPPED(status))
 			continue;
 		recorder->target_ended = true;
-		recorder->status =
-		        WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNAL + WTERMSIG(status);
+		recorder->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+		recorder->status = recorder->fatal_signal ? EXIT_SIGNAL + recorder->fatal_signal
+		                                          : WEXITSTATUS(status);
 	}
 }
 
@@ -135,22 +136,34 @@ static void look_at_target(struct recorder *recorder)
 	recorder->target_ended = threads.count <= 1;
 }
 
+static void note_shortage(struct profile *profile)
+{
+	AUTO(error_destroy) struct error *error = resources_check();
+	if (error)
+		profile_note(profile, "samples or names may be missing, as %s; %s", error->message,
+		             error->hint);
+}
+
 static uint64_t keep_house(struct recorder *recorder, uint64_t now)
 {
 	struct converter *converter = recorder->session.converter;
-	if (now >= recorder->next_naming) {
-		converter_settle(converter, false);
+	uint64_t age = converter->profile->run.duration_ns = now - converter->start_time;
+	if (now >= recorder->next_look) {
 		if (!recorder->launch.pid)
 			look_at_target(recorder);
-		uint64_t age = converter->profile->run.duration_ns = now - converter->start_time;
+		note_shortage(converter->profile);
 		tell(&recorder->session, RECORD_SAMPLING);
+		recorder->next_look = now + LOOK_INTERVAL;
+	}
+	if (now >= recorder->next_naming) {
+		converter_settle(converter, false);
 		recorder->next_naming = now + MIN(age, NAMING_INTERVAL);
 	}
 	if (now >= recorder->next_save) {
 		save(recorder);
 		recorder->next_save = now + SAVE_INTERVAL;
 	}
-	return MIN(recorder->next_naming, recorder->next_save);
+	return MIN(recorder->next_look, MIN(recorder->next_naming, recorder->next_save));
 }
 
 static void sample(struct recorder *recorder)
@@ -172,6 +185,28 @@ static void sample(struct recorder *recorder)
 	}
 }
 
+/* A shell would have told of a crash, but sees only truprof's exit status. */
+static void note_ending(const struct recorder *recorder)
+{
+	struct profile *profile = recorder->session.profile;
+	int number = recorder->fatal_signal;
+	if (number && number != SIGINT && number != SIGPIPE)
+		profile_note(profile, "the command was ended by a signal: %s", strsignal(number));
+	AUTO(error_destroy) struct error *foreign_proc = proc_check();
+	if (foreign_proc)
+		return;
+	struct task_status status;
+	vec_each (process, &recorder->session.converter->tasks.processes) {
+		if (!*process || !proc_status((*process)->pid, &status) ||
+		    strchr("ZX", status.state))
+			continue;
+		profile_note(profile,
+		             "%s runs on after the command; to sample it, use 'truprof -p %u'",
+		             status.name, (*process)->pid);
+		return;
+	}
+}
+
 static void finish(struct recorder *recorder)
 {
 	struct session *session = &recorder->session;
@@ -182,8 +217,10 @@ static void finish(struct recorder *recorder)
 		if ((*sampler)->finish)
 			(*sampler)->finish(*sampler);
 	converter_end_samples(session->converter);
-	accounting_finish(&recorder->accounting, session,
-	                  recorder->launch.pid && recorder->target_ended);
+	bool command_ended = recorder->launch.pid && recorder->target_ended;
+	accounting_finish(&recorder->accounting, session, command_ended);
+	if (command_ended)
+		note_ending(recorder);
 	converter_settle(session->converter, false);
 	stop_samplers(session);
 	if (session->calls)
@@ -194,20 +231,6 @@ static void finish(struct recorder *recorder)
 	tell(session, RECORD_SAVED);
 }
 
-/* The command has its own process by now, so none of this reaches it. */
-static void claim_resources(void)
-{
-	struct rlimit files;
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
-	/* Late reading loses samples. Where we may, we go first; the threads that name do not. */
-	sched_setscheduler(0, SCHED_OTHER | SCHED_RESET_ON_FORK, &(struct sched_param){0});
-	setpriority(PRIO_PROCESS, 0, -10);
-	prctl(PR_SET_TIMERSLACK, 1);
-}
-
 static struct error *start(struct recorder *recorder, struct output *output)
 {
 	struct session *session = &recorder->session;
@@ -216,7 +239,7 @@ static struct error *start(struct recorder *recorder, struct output *output)
 		TRY(launch_prepare(&recorder->launch, settings->command, recorder->session.front,
 		                   output->stream == stdout));
 	session->pid = settings->command ? recorder->launch.pid : settings->pid;
-	claim_resources();
+	resources_claim(); /* the command has its own process by now */
 	vec_push(&session->waits, {recorder->session.front->channel, POLLIN});
 	vec_push(&session->waits, {recorder->session.front->signals, POLLIN});
 	TRY(setup_profile(session));
@@ -224,6 +247,7 @@ static struct error *start(struct recorder *recorder, struct output *output)
 	if (settings->calls.wanted)
 		TRY(calls_start(session));
 	TRY(setup_samplers(session));
+	TRY(resources_check());
 	accounting_start(&recorder->accounting, session);
 
 	/* An output that cannot be written is found out before the command has done anything. */
@@ -257,7 +281,7 @@ struct error *record(const struct record_settings *settings, struct front *front
 	sample(&recorder);
 	finish(&recorder);
 	while (recorder.launch.pid && !recorder.target_ended && !front->gone)
-		wait_until(&recorder, clock_now() + NAMING_INTERVAL);
+		wait_until(&recorder, clock_now() + LOOK_INTERVAL);
 	*status = recorder.write_error ? 0 : recorder.status;
 	return recorder.write_error;
 }
