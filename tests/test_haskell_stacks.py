@@ -36,7 +36,7 @@ def test_deep_stack_across_chunks(haskell):
     stacks = stacks_of(haskell("plain"), "deep")
     depths = {sum(name.startswith("Work.Hidden.descend") for name in stack) for stack in stacks
               if stack[0] == "_start" and stack[-1].startswith("Work.Hidden.fun")}
-    assert depths and depths <= set(range(400000, 400010))
+    assert 400000 <= max(depths) < 400010
 
 
 @pytest.mark.parametrize("way", ["plain", "threaded"])

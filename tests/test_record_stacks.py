@@ -71,6 +71,21 @@ def test_time_is_kept_when_stacks_turn_deep():
     assert seconds_in(profile, "leaf") == about(0.4) and percent_with(["main", "mixed"]) > 97
 
 
+@needs_ptrace
+@pytest.mark.parametrize("sampler", ["auto", "ptrace"])
+def test_a_very_deep_stack_takes_no_time_from_what_follows_it(sampler):
+    profile = record(program("stacks"), "alternate", 200000, options=["--sampler", sampler])
+    brief, long = (seconds_in(profile, name) for name in ("brief_leaf", "long_leaf"))
+    assert 0.08 < brief / (brief + long) < 0.35
+
+
+def test_return_from_a_signal_handler():
+    record(program("stacks"), "storm")
+    stacks = folded()
+    assert percent_of_stacks(stacks, lambda stack: "[unknown in libc.so.6]" in stack) < 1
+    assert percent_of_stacks(stacks, lambda stack: "signal_storm" in stack) > 80
+
+
 def test_cut_stacks_are_marked_and_counted():
     profile = record(program("stacks"), "recurse", 4200, options=["--sampler", "perf"])
     assert profile["quality"]["cut_stacks"] > 0.97 * profile["events"][0]["samples"]

@@ -106,12 +106,12 @@ static void take_stop(struct stop_client *client, struct stop *stop)
 	struct deep_thread *thread = &deep->threads.at[id];
 	add_caught(deep, thread);
 	thread->rest_until = stop->rest_until;
-	if (!stop->snapshot.went_far || !thread->held.count)
+	if (!stop->snapshot.went_far || stop->stack == NO_ID || !thread->held.count)
 		return;
 	struct profile_sample row = vec_last(&thread->held)->row;
 	if (converter_row(converter, sample, NO_ID).thread != row.thread)
 		return; /* it has become another program */
-	row.stack = converter_stack(converter, sample->task, stop->snapshot.end);
+	row.stack = stop->stack;
 	row.weight = 0;
 	vec_each (held, &thread->held) {
 		row.weight += held->row.weight;

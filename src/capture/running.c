@@ -46,7 +46,8 @@ void running_take_stop(struct session *session, struct watch *watch, struct stop
 	watch->running.rest_until = stop->rest_until;
 	/* After an exec from another thread, the id stands for that one. */
 	watch->running.charged_ns = MIN(watch->running.charged_ns, progress.cpu_ns);
-	if (progress.cpu_ns == watch->running.charged_ns || !mappings_held(session, watch, stop))
+	if (progress.cpu_ns == watch->running.charged_ns || stop->stack == NO_ID ||
+	    !mappings_held(session, watch, stop))
 		return;
 
 	struct task_status status;
@@ -56,6 +57,5 @@ void running_take_stop(struct session *session, struct watch *watch, struct stop
 	sample->event = session->clock_event;
 	sample->weight = progress.cpu_ns - watch->running.charged_ns;
 	watch->running.charged_ns = progress.cpu_ns;
-	converter_add(session->converter, sample,
-	              converter_stack(session->converter, sample->task, stop->snapshot.end));
+	converter_add(session->converter, sample, stop->stack);
 }

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "capture/calls/calls.h"
 #include "capture/interrupted.h"
+#include "capture/outer_frames.h"
 #include "capture/seize.h"
 
 /* A thread on another CPU stops sooner than this one could sleep and wake. */
@@ -33,6 +34,7 @@ struct tracer {
 	VEC(struct hold) holds;
 	VEC(struct task_ids) rivals; /* a process, and a child that is about to trace it */
 	id_vec newcomers;            /* processes that may be such children */
+	struct outer_frames outer_frames;
 	bool giving_up;
 };
 
@@ -96,6 +98,8 @@ static void read_and_resume(struct tracer *tracer, struct hold *hold, int code, 
 	sample->layout = thread_state_registers(&state, &sample->registers);
 	sample->in_system_call =
 	        ends_transfer || thread_state_call(&state).number != NO_SYSTEM_CALL;
+	if (outer_frames_are_recent(&tracer->outer_frames, tid))
+		sample->frame_limit = INNER_FRAMES;
 	snapshot_walk(&stop.snapshot, converter, hold->near);
 
 	if (hold->counted)
@@ -106,8 +110,10 @@ static void read_and_resume(struct tracer *tracer, struct hold *hold, int code, 
 		drop_hold(tracer, hold);
 
 	uint64_t now = clock_now();
-	stop.rest_until = now + REST_RATIO * MIN(now - sample->time,
-	                                         converter->locations.count * MOST_NS_PER_FRAME);
+	uint64_t rest = REST_RATIO *
+	                MIN(now - sample->time, converter->locations.count * MOST_NS_PER_FRAME);
+	stop.rest_until = now + MIN(rest, (uint64_t)REST_RATIO * INNER_FRAMES * MOST_NS_PER_FRAME);
+	stop.stack = outer_frames_complete(&tracer->outer_frames, converter, &stop.snapshot, rest);
 	vec_each (client, &tracer->clients)
 		(*client)->take_stop(*client, &stop);
 }
@@ -254,6 +260,7 @@ static void destroy(struct sampler *sampler)
 	vec_deinit(&tracer->holds);
 	vec_deinit(&tracer->rivals);
 	vec_deinit(&tracer->newcomers);
+	outer_frames_deinit(&tracer->outer_frames);
 	free(tracer);
 }
 

@@ -10,6 +10,7 @@
 
 struct stop {
 	struct snapshot snapshot;
+	uint32_t stack; /* NO_ID if it cannot be had from this stop */
 	const struct stop_client *asker;
 	/** The stop cut a transfer short. The thread has since made the rest, and stopped again. */
 	bool ends_transfer;

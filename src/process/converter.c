@@ -146,8 +146,10 @@ enum walk_end converter_walk(struct converter *converter, const struct raw_sampl
 		return WALK_ROOT;
 	finder.trusted = false;
 	finder.layout = sample->layout;
-	struct walk walk = {sample->layout, sample->registers, sample->memory, site_in_process,
-	                    &finder};
+	struct walk walk = {
+	        sample->layout, sample->registers,
+	        sample->memory, site_in_process,
+	        &finder,        sample->frame_limit ? sample->frame_limit : WALK_DEPTH_LIMIT};
 	if (converter->stubs && !leave_stub(converter, sample, &walk))
 		return WALK_ROOT;
 	enum walk_end end = walk_stack(&walk, &converter->locations);

@@ -48,4 +48,5 @@ struct raw_sample {
 	const struct register_layout *layout;
 	struct registers registers;
 	struct thread_memory *memory;
+	size_t frame_limit; /* if not 0, a walk from the registers goes no further */
 };

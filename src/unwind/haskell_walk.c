@@ -59,7 +59,7 @@ static bool step_over(const struct walker *walker, const struct unwind_rule *rul
 
 static enum walk_end follow_frames(struct walker *walker, uint64_t top, id_vec *locations)
 {
-	for (size_t depth = 0; depth < WALK_DEPTH_LIMIT; depth++) {
+	for (; walker->walk->frames_left; walker->walk->frames_left--) {
 		const struct site *site = frame_at(walker, top);
 		if (!site)
 			return WALK_NO_RULE;
@@ -70,7 +70,7 @@ static enum walk_end follow_frames(struct walker *walker, uint64_t top, id_vec *
 		if (!step_over(walker, site->rule, &top))
 			return WALK_NO_RULE;
 	}
-	return WALK_LOOP;
+	return WALK_AT_LIMIT;
 }
 
 /*
@@ -111,11 +111,11 @@ enum walk_end haskell_walk(struct walk *walk, const struct unwind_rule *rule, id
 	     i++)
 		top += WORD;
 	enum walk_end end = follow_frames(&walker, top, locations);
-	if (end == WALK_ROOT) {
+	if (end == WALK_ROOT)
 		return_to_scheduler(&walker, rule);
+	if (end == WALK_ROOT || end == WALK_AT_LIMIT)
 		return end;
-	}
-	/* Only reaching the stack's end shows that the walk began at a live frame. */
+	/* Only getting that far shows that the walk began at a live frame. */
 	locations->count = own;
 	return walk->memory->missed ? WALK_STACK_CUT : end;
 }

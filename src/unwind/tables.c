@@ -212,6 +212,16 @@ static const struct unwind_rule *rule_after_return(struct unwind_tables *tables,
 	                                              : unwind_rule_of_kind(RULE_NOT_A_FRAME);
 }
 
+/* A signal's return code ends with its system call, so a thread in that call is past its end. */
+static const struct unwind_rule *rule_at_pc(struct unwind_tables *tables, struct elf_addr *address)
+{
+	struct fde fde;
+	if (!find_in(tables->eh_frame, address->value, &fde) &&
+	    find_in(tables->eh_frame, address->value - 1, &fde) && fde.cie.signal_frame)
+		address->value--;
+	return rule_at(tables, address->value, CALL_NONE);
+}
+
 const struct unwind_rule *unwind_tables_find(struct unwind_tables *tables, struct elf_addr *address,
                                              enum pc_kind kind)
 {
@@ -234,6 +244,5 @@ const struct unwind_rule *unwind_tables_find(struct unwind_tables *tables, struc
 		rule = go_rule(&tables->inference, tables->go, address, kind);
 	if (rule)
 		return rule;
-	return kind == PC_EXACT ? rule_at(tables, address->value, CALL_NONE)
-	                        : rule_after_return(tables, address);
+	return kind == PC_EXACT ? rule_at_pc(tables, address) : rule_after_return(tables, address);
 }

@@ -167,7 +167,8 @@ enum walk_end walk_stack(struct walk *walk, id_vec *locations)
 	const uint64_t *stack_pointer = &walk->registers.value[walk->layout->stack_pointer];
 	enum pc_kind kind = PC_EXACT;
 	enum rule_source source = SOURCE_TABLE;
-	for (size_t depth = 0, descents = 0; depth < WALK_DEPTH_LIMIT; depth++) {
+	for (size_t descents = 0; walk->frames_left;) {
+		walk->frames_left--;
 		struct site site = walk->site_at(walk->context, walk->registers.pc, kind);
 		if (!checks_out(site.rule, source))
 			return WALK_NO_RULE;
@@ -179,9 +180,9 @@ enum walk_end walk_stack(struct walk *walk, id_vec *locations)
 		if (!step(walk, site.rule, locations, &end))
 			return end;
 		if (*stack_pointer <= before && ++descents > DESCENT_LIMIT)
-			break;
+			return WALK_LOOP;
 		kind = site.rule->signal_frame ? PC_EXACT : PC_RETURN;
 		source = site.rule->source;
 	}
-	return WALK_LOOP;
+	return WALK_AT_LIMIT;
 }

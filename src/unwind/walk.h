@@ -14,6 +14,7 @@ enum walk_end {
 	WALK_NO_REGISTER, /* it needed a register that is not known */
 	WALK_NO_RULE,
 	WALK_LOOP,
+	WALK_AT_LIMIT,
 };
 
 /** What is known of one address. */
@@ -28,6 +29,7 @@ struct walk {
 	struct thread_memory *memory;
 	struct site (*site_at)(void *context, uint64_t pc, enum pc_kind kind);
 	void *context;
+	size_t frames_left; /* used up by the walk; at most WALK_DEPTH_LIMIT */
 };
 
 /** Appends the location of each frame, innermost first. */

@@ -1,4 +1,4 @@
-/* usage: stacks KIND [NUMBER]. All the time is spent in `leaf`, on a stack of that kind. */
+/* usage: stacks KIND [NUMBER]. The time is spent in a leaf, on a stack of that kind. */
 #include <alloca.h>
 #include <pthread.h>
 #include <signal.h>
@@ -53,6 +53,19 @@ APART void get_signal(long own_stack)
 	NO_TAIL_CALL();
 }
 
+APART void do_nothing(int number)
+{
+	(void)number;
+}
+
+APART void signal_storm(long unused)
+{
+	(void)unused;
+	signal(SIGUSR1, do_nothing);
+	while (milliseconds_of(CLOCK_THREAD_CPUTIME_ID) < WORK)
+		raise(SIGUSR1);
+}
+
 APART _Noreturn void finish(void)
 {
 	leaf();
@@ -86,6 +99,37 @@ APART void mixed(long depth)
 	NO_TAIL_CALL();
 }
 
+APART void brief_leaf(void)
+{
+	BURN(4);
+}
+
+APART void long_leaf(void)
+{
+	BURN(16);
+}
+
+APART void plunge(long depth, void (*bottom)(void)) /* NOLINT(misc-no-recursion) */
+{
+	if (depth > 1)
+		plunge(depth - 1, bottom);
+	else
+		bottom();
+	NO_TAIL_CALL();
+}
+
+/* Both stacks are beyond perf_event's copy, but only one is dear to read. */
+APART void alternate(long depth)
+{
+	for (int i = 0; i < 40; i++) {
+		plunge(depth, brief_leaf);
+		volatile char room[100000];
+		room[0] = 1;
+		long_leaf();
+		room[1] = room[0];
+	}
+}
+
 APART void *thread_main(void *depth)
 {
 	recurse(*(long *)depth);
@@ -104,9 +148,9 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(long);
-	} kinds[] = {{"recurse", recurse},       {"frame", large_frame}, {"signal", get_signal},
-	             {"noreturn", ends_in_call}, {"clock", read_clock},  {"mixed", mixed},
-	             {"thread", in_thread}};
+	} kinds[] = {{"recurse", recurse},       {"frame", large_frame},   {"signal", get_signal},
+	             {"noreturn", ends_in_call}, {"clock", read_clock},    {"mixed", mixed},
+	             {"thread", in_thread},      {"alternate", alternate}, {"storm", signal_storm}};
 	for (size_t i = 0; argc > 1 && i < sizeof(kinds) / sizeof(*kinds); i++)
 		if (strcmp(argv[1], kinds[i].name) == 0)
 			kinds[i].run(argc > 2 ? strtol(argv[2], NULL, 10) : 0);
