@@ -2,6 +2,8 @@
 
 #include "base/buffer.h"
 
+enum { MOST_NOTES = 10 };
+
 /* For each table of the part, the ids that its rows have in the sum. */
 struct translation {
 	const struct profile *part;
@@ -74,13 +76,22 @@ static struct error *match_events(struct translation *ids)
 	return NULL;
 }
 
+/* Each of a thousand ranks may have a note with figures of its own. */
+static void add_note(struct profile *sum, const char *note, bool first)
+{
+	if (first || sum->notes.count < MOST_NOTES)
+		profile_note(sum, "%s", note);
+	else
+		profile_note(sum, "for any further notes, see the runs' own files");
+}
+
 static void add_facts(const struct translation *ids, bool first)
 {
 	struct profile *sum = ids->sum;
 	struct profile_run *ours = &sum->run, theirs = ids->part->run;
 	translate(&ids->strings, &theirs.host);
 	vec_each (note, &ids->part->notes)
-		profile_note(sum, "%s", profile_text(ids->part, *note));
+		add_note(sum, profile_text(ids->part, *note), first);
 	if (first) {
 		*ours = theirs;
 		sum->format = ids->part->format;
@@ -155,7 +166,7 @@ static void add_stacks(struct translation *ids)
  */
 static uint32_t add_threads(struct translation *ids, const char *name)
 {
-	uint32_t run = profile_string(ids->sum, name);
+	uint32_t run = profile_string(ids->sum, name), repeated = NO_ID;
 	size_t known = ids->sum->threads.count;
 	vec_each (thread, &ids->part->threads) {
 		struct profile_thread row = *thread;
@@ -166,9 +177,11 @@ static uint32_t add_threads(struct translation *ids, const char *name)
 			row.run = run;
 		vec_push(&ids->threads, profile_thread(ids->sum, row));
 		if (name && row.tid != NO_ID && *vec_last(&ids->threads) < known)
-			profile_note(ids->sum, "%s seems to be in the sum more than once",
-			             profile_text(ids->sum, row.run));
+			repeated = row.run;
 	}
+	if (repeated != NO_ID)
+		profile_note(ids->sum, "%s seems to be in the sum more than once",
+		             profile_text(ids->sum, repeated));
 	bool needs_stand_in = ids->part->threads.count == 0;
 	vec_each (sample, &ids->part->samples)
 		needs_stand_in |= sample->thread == NO_ID;

@@ -137,14 +137,14 @@ static struct error *run(struct invocation *invocation)
 	TRY(parse(invocation, &comparison));
 	TRY(load_side(options, &comparison, OLD));
 	TRY(load_side(options, &comparison, NEW));
-	diff_compare(&comparison.sides.diff, comparison.noise / 100);
+	sides_compare(&comparison.sides, comparison.noise / 100);
 	if (comparison.format == TEXT)
 		print_text(&comparison, options->all);
 	else if (comparison.format == JSON)
 		diff_json(stdout, &comparison.sides.diff);
 	else
 		TRY(write_picture(options, &comparison));
-	fflush(stdout);
+	TRY(cli_flush());
 	return options->fail_above ? check_growth(&comparison.sides.diff, comparison.fail_above)
 	                           : NULL;
 }

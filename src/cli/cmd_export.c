@@ -18,9 +18,19 @@ static const char *const formats[] = {
         NULL,
 };
 
-static struct error *choose_writer(const char *format, const struct writer **ret)
+static const char *format_by_name(const char *path)
+{
+	const char *dot = path ? strrchr(path, '.') : NULL;
+	for (const char *const *format = formats; dot && *format; format++)
+		if (equal(dot + 1, *format))
+			return *format;
+	return NULL;
+}
+
+static struct error *choose_writer(const struct options *options, const struct writer **ret)
 {
 	int index;
+	const char *format = options->format ? options->format : format_by_name(options->output);
 	if (!format)
 		return error_usage("export needs --format");
 	TRY(cli_choose("--format", format, formats, &index));
@@ -28,11 +38,21 @@ static struct error *choose_writer(const char *format, const struct writer **ret
 	return NULL;
 }
 
+static struct error *write_with_progress(const struct writer *writer, const struct profile *profile,
+                                         const struct write_options *options, struct output *output)
+{
+	/* What reads standard output may be writing to the terminal itself. */
+	AUTO(progress_destroy)
+	struct progress *progress = output->temporary ? progress_create() : NULL;
+	progress_set(progress, "writing %s", output->path);
+	return writer->write(profile, options, output->stream);
+}
+
 static struct error *run(struct invocation *invocation)
 {
 	const struct options *options = invocation->options;
 	const struct writer *writer;
-	TRY(choose_writer(options->format, &writer));
+	TRY(choose_writer(options, &writer));
 	if (!options->output && isatty(STDOUT_FILENO))
 		return error_usage("export needs -o FILE, or -o - to write to the terminal");
 	AUTO(output_deinit) struct output output = {0};
@@ -45,10 +65,7 @@ static struct error *run(struct invocation *invocation)
 	writing.source = options->source;
 	AUTO(interner_deinit) struct interner notes = {0};
 	writing.notes = &notes;
-	AUTO(progress_destroy)
-	struct progress *progress = isatty(fileno(output.stream)) ? NULL : progress_create();
-	progress_set(progress, "writing %s", output.path);
-	TRY(writer->write(input.profile, &writing, output.stream));
+	TRY(write_with_progress(writer, input.profile, &writing, &output));
 	vec_each (note, &notes.strings)
 		cli_message("%s", *note);
 	return output_finish(&output);

@@ -113,8 +113,9 @@ static struct error *record_with(const struct record_settings *settings, const c
 	TRY(record(settings, &front, &output, profile, status));
 	if (!settings->quiet && !front.gone) {
 		render_summary(stderr, profile);
-		cli_message("saved to %s; see more with 'truprof report' or 'truprof view'",
-		            output.path);
+		bool is_usual = equal(path, DEFAULT_PROFILE);
+		cli_message("saved to %s; see more with 'truprof report%s' or 'truprof view%s'",
+		            output.path, is_usual ? "" : " FILE", is_usual ? "" : " FILE");
 	}
 	return NULL;
 }

@@ -3,6 +3,7 @@
 #include "analysis/find.h"
 #include "cli/input.h"
 #include "cli/pager.h"
+#include "cli/progress.h"
 #include "render/report.h"
 
 enum { DEFAULT_DEPTH = 200 };
@@ -112,6 +113,11 @@ static struct error *make_tree(struct request *request)
 static struct error *analyse(const struct options *options, struct input *input,
                              struct request *request)
 {
+	AUTO(progress_destroy) struct progress *progress = progress_create();
+	progress_set(progress, "adding up");
+	if (request->sort == SORT_BY_CALLS && profile_call_count(input->profile) == UNKNOWN)
+		return error_hint(error_new("this profile has no call counts to sort by"),
+		                  "to count calls, record with --calls");
 	struct table *table = &request->table;
 	input->view.by = request->by;
 	input->view.fold_recursion = options->tree && request->format == TEXT;

@@ -34,6 +34,13 @@ void cli_report(struct error *error)
 	error_destroy(error);
 }
 
+struct error *cli_flush(void)
+{
+	if (fflush(stdout) != 0 || ferror(stdout))
+		return error_errno("cannot write standard output");
+	return NULL;
+}
+
 struct error *cli_choose(const char *option, const char *value, const char *const *choices,
                          int *ret)
 {
@@ -155,9 +162,7 @@ static struct error *parse_and_run(const struct command *command, int argc, char
 		print_help(command);
 	else
 		TRY(command->run(invocation));
-	if (fflush(stdout) != 0 || ferror(stdout))
-		return error_errno("cannot write standard output");
-	return NULL;
+	return cli_flush();
 }
 
 int cli_run(const struct command *command, int argc, char **argv)

@@ -55,6 +55,9 @@ extern const struct command *const cli_commands[];
 /** Prints "truprof: " and a line on standard error; names in it stay text. */
 PRINTF(1, 2) void cli_message(const char *format, ...);
 
+/** Reports any failure to write standard output so far. */
+MUST_USE struct error *cli_flush(void);
+
 /** The index of `value` among `choices`, which end with NULL; 0 if the option was not given. */
 MUST_USE struct error *cli_choose(const char *option, const char *value, const char *const *choices,
                                   int *ret);

@@ -1,5 +1,6 @@
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/suggest.h"
 #include "cli/command.h"
@@ -33,11 +34,22 @@ static struct error *no_such_command(const char *name)
 	for (size_t i = 0; cli_commands[i]; i++)
 		suggestion_offer(&suggestion, cli_commands[i]->name);
 	struct error *error = error_usage("there is no subcommand '%s'", name);
+	if (access(name, R_OK) == 0 && access(name, X_OK) < 0)
+		return error_hint(error, "to read that file, run 'truprof report %s'", name);
 	if (suggestion.best)
 		return error_hint(error, "did you mean '%s'? To profile it, run 'truprof -- %s'",
 		                  suggestion.best, name);
 	return error_hint(error, "to profile it, run 'truprof -- %s'; see also 'truprof --help'",
 	                  name);
+}
+
+static int finish(void)
+{
+	struct error *error = cli_flush();
+	if (!error)
+		return EXIT_SUCCESS;
+	cli_report(error);
+	return EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
@@ -54,11 +66,11 @@ int main(int argc, char **argv)
 		return cli_run(find_command(argv[2]), 2, (char *[]){argv[2], "--help", NULL});
 	if (equal(argv[1], "--help") || equal(argv[1], "-h") || equal(argv[1], "help")) {
 		print_overview(stdout);
-		return EXIT_SUCCESS;
+		return finish();
 	}
 	if (equal(argv[1], "--version")) {
 		puts("truprof " TRUPROF_VERSION);
-		return EXIT_SUCCESS;
+		return finish();
 	}
 	if (argv[1][0] == '-')
 		return cli_run(find_command("record"), argc, argv);

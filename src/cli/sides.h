@@ -4,7 +4,7 @@
 #include "analysis/diff.h"
 #include "cli/input.h"
 
-/** Zero it, add OLD and then NEW, and call diff_compare. */
+/** Zero it, add OLD and then NEW, and compare them. */
 struct sides {
 	VEC(struct input) inputs; /* one for each of the diff's runs */
 	struct diff diff;
@@ -14,6 +14,7 @@ struct sides {
 MUST_USE struct error *sides_add(struct sides *sides, enum side side,
                                  const struct input_options *options, enum group_by by,
                                  char *const *paths, size_t count);
+void sides_compare(struct sides *sides, double machine_noise);
 void sides_deinit(struct sides *sides);
 DEFINE_DEINIT(sides_deinit, struct sides)
 

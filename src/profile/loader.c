@@ -25,8 +25,8 @@ DEFINE_DEINIT(loader_deinit, struct loader)
 
 bool profile_is_saved_in(struct bytes file)
 {
-	return file.size >= PROFILE_MAGIC_SIZE &&
-	       memcmp(file.at, PROFILE_MAGIC, PROFILE_MAGIC_SIZE) == 0;
+	return file.size > 0 &&
+	       memcmp(file.at, PROFILE_MAGIC, MIN(file.size, PROFILE_MAGIC_SIZE)) == 0;
 }
 
 static struct error *load_strings(struct profile *profile, struct cursor *in)
@@ -158,7 +158,7 @@ static struct error *load_piece(struct loader *loader, struct bytes packed)
 static struct error *check_whole(const struct profile *profile)
 {
 	if (!profile->events.count && !profile->arcs.count)
-		return error_new("the profile ends before its first piece does");
+		return error_new("the profile is truncated before its first samples");
 	for (size_t i = 0; i < profile->events.count; i++)
 		if (profile->events.at[i].parts >= (i ? 1 : profile->events.count))
 			return error_new(

@@ -115,7 +115,8 @@ enum section { SELF, TOTAL, CALLS, UNCHANGED, SECTIONS };
 static bool belongs(const struct diff_row *row, enum section section)
 {
 	bool real[] = {row->self.real, row->total.real && !row->self.real, diff_calls_differ(row)};
-	return section == UNCHANGED ? !real[SELF] && !real[TOTAL] : real[section];
+	bool has_cost = row->self.value[OLD] > 0 || row->self.value[NEW] > 0;
+	return section == UNCHANGED ? has_cost && !real[SELF] : real[section];
 }
 
 static void add_row(struct grid *grid, const struct diff *diff, const struct diff_row *row,

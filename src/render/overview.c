@@ -37,6 +37,8 @@ void overview_total(struct buffer *out, const struct profile *profile, uint32_t 
 	const char *name = profile_text(profile, event->name);
 	const char *unit = profile_text(profile, event->unit);
 	buffer_add_string(out, amount_of_event(profile, id, event->total).text);
+	if (profile_event_unit_ns(profile, id) && event->total == 0)
+		buffer_add_string(out, " s");
 	if (profile_event_unit_ns(profile, id) && is_cpu_time(name))
 		buffer_add_string(out, " of CPU time");
 	else if (profile_event_unit_ns(profile, id))

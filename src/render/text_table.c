@@ -61,7 +61,7 @@ static void spread_cells(struct grid *grid, const struct table *table,
 		grid_cell(grid, ratio >= UNEVEN ? STYLE_YELLOW : STYLE_PLAIN, "%.2f", ratio);
 	else
 		grid_cell(grid, STYLE_PLAIN, "%s", "");
-	grid_cell(grid, STYLE_DIM, "%s", run && enough ? path_name(run) : "");
+	grid_cell(grid, STYLE_DIM, "%s", run && enough ? run : "");
 }
 
 static void print_imbalance(const struct terminal *terminal, const struct table *table,
@@ -73,7 +73,7 @@ static void print_imbalance(const struct terminal *terminal, const struct table 
 	if (imbalance->runs < 2 || whole.most_run == NO_ID)
 		return;
 	AUTO(free)
-	char *line = mem_printf("%s, of %s to %s each; imbalance %.2f (%s over the mean)",
+	char *line = mem_printf("%s, of %s to %s each; the largest is %.2f times the mean (%s)",
 	                        amount_count(imbalance->runs).text,
 	                        amount_of_event(profile, event, whole.least).text,
 	                        amount_of_event(profile, event, whole.most).text,
