@@ -21,17 +21,32 @@ uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t group)
 
 uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t group)
 {
+	/* A node's latest child is at hand, so only the earlier ones are in the index. */
+	uint32_t latest = tree->nodes.at[parent].first_child;
+	if (latest == NO_ID)
+		return call_tree_add(tree, parent, group);
+	if (tree->nodes.at[latest].group == group)
+		return latest;
 	uint32_t hash = hash_pair(parent, group);
 	index_each (id, &tree->index, hash)
 		if (tree->nodes.at[id].parent == parent && tree->nodes.at[id].group == group)
 			return id;
-	index_add(&tree->index, hash, tree->nodes.count);
+	index_add(&tree->index, hash_pair(parent, tree->nodes.at[latest].group), latest);
 	return call_tree_add(tree, parent, group);
 }
 
 static bool is_shown(const struct groups *groups, const struct profile_sample *sample)
 {
 	return profile_event_includes(groups->profile, groups->view.event, sample->event);
+}
+
+/* The node that a later stack will hang from, or the root if that is not known yet. */
+static const struct tree_node *node_above(const struct call_tree *tree,
+                                          const struct profile *profile, size_t stack)
+{
+	uint32_t parent = stack < profile->stacks.count ? profile->stacks.at[stack].parent : NO_ID;
+	uint32_t node = parent == NO_ID ? NO_ID : tree->node_of_stack.at[parent];
+	return &tree->nodes.at[node == NO_ID ? TREE_ROOT : node];
 }
 
 static void add_stacks(struct call_tree *tree, const struct groups *groups)
@@ -50,6 +65,10 @@ static void add_stacks(struct call_tree *tree, const struct groups *groups)
 	for (size_t id = 0; id < profile->stacks.count; id++) {
 		if (nodes[id] == NO_ID)
 			continue;
+		__builtin_prefetch(node_above(tree, profile, id + 2 * PREFETCH_AHEAD));
+		uint32_t child = node_above(tree, profile, id + PREFETCH_AHEAD)->first_child;
+		if (child != NO_ID)
+			__builtin_prefetch(&tree->nodes.at[child]);
 		struct profile_stack stack = profile->stacks.at[id];
 		uint32_t node = stack.parent == NO_ID ? TREE_ROOT : nodes[stack.parent];
 		groups_at(groups, stack.location, &chain);

@@ -27,7 +27,7 @@ DEFINE_DEINIT(call_tree_deinit, struct call_tree)
 
 /** For trees that are built by hand, from a zeroed one: the first node is the root. */
 uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t group);
-/** Likewise, but gives the child that an earlier call added for this group, if there is one. */
+/** Likewise, but gives the group's child if there is one. Use it for all nodes but the root. */
 uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t group);
 /** Links each node's children from the costliest to the cheapest. */
 void call_tree_sort(struct call_tree *tree);

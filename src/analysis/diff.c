@@ -172,7 +172,8 @@ static void judge(struct diff *diff, const struct row_sums *sums, double machine
 		if (row->total.value[OLD] == row->self.value[OLD] &&
 		    row->total.value[NEW] == row->self.value[NEW])
 			row->total = row->self;
-		/* Tools name the frames that merely lead to main in their own ways, or omit them. */
+		/* Tools name the frames that merely lead to main in their own ways, or omit them.
+		 */
 		if (diff->by_shares && row->present[OLD] != row->present[NEW])
 			row->total = (struct change){{NAN, NAN}, NAN, false};
 	}

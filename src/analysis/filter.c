@@ -103,10 +103,8 @@ static void keep_samples(const struct filter *filter, struct profile *profile,
                          const uint8_t *stack_marks, const bool *dropped_threads)
 {
 	AUTO(vec_deinit) __auto_type samples = profile->samples;
-	memset(&profile->samples, 0, sizeof(profile->samples));
-	index_deinit(&profile->index.samples);
-	vec_each (event, &profile->events)
-		event->samples = event->total = 0;
+	profile->samples.at = NULL;
+	profile_forget_samples(profile);
 	vec_each (sample, &samples)
 		if (passes(filter, sample, stack_marks, dropped_threads))
 			profile_add_sample(profile, *sample);

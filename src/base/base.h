@@ -54,6 +54,12 @@ static inline void free_at_scope_end(void *variable)
 	free(*(void **)variable);
 }
 
+/** How many turns before a loop needs a row it should ask for it. */
+#define PREFETCH_AHEAD ((size_t)12)
+
+/** A row may lie across two cache lines. */
+#define prefetch_row(row) (__builtin_prefetch(row), __builtin_prefetch((char *)((row) + 1) - 1))
+
 /** Bytes that belong to someone else. */
 struct bytes {
 	const uint8_t *at;

@@ -72,13 +72,11 @@ static bool load_column(struct loader *loader, const struct table_layout *table,
 
 static void store_samples(struct loader *loader, size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
-		struct profile_sample sample;
-		memcpy(&sample, loader->rows.at + i * sizeof(sample), sizeof(sample));
-		if (sample.time != UNKNOWN)
-			sample.time *= NS_PER_SAVED_TIME;
-		profile_add_sample(loader->profile, sample);
-	}
+	struct profile_sample *samples = (void *)loader->rows.at;
+	for (size_t i = 0; i < count; i++)
+		if (samples[i].time != UNKNOWN)
+			samples[i].time *= NS_PER_SAVED_TIME;
+	profile_add_samples(loader->profile, samples, count);
 }
 
 /* A row takes the next id, or replaces an earlier row. */

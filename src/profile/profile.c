@@ -43,20 +43,28 @@ struct profile *profile_create(const char *format, bool keep_times)
 #define TABLE_DEINIT(profile, table) \
 	(vec_deinit(&(profile)->table), index_deinit(&(profile)->index.table))
 
+void profile_forget_samples(struct profile *profile)
+{
+	TABLE_DEINIT(profile, samples);
+	vec_deinit(&profile->index.first_sample);
+	vec_each (event, &profile->events)
+		event->samples = event->total = 0;
+}
+
 void profile_destroy(struct profile *profile)
 {
 	interner_deinit(&profile->strings);
 	vec_deinit(&profile->command);
 	vec_deinit(&profile->notes);
-	vec_deinit(&profile->events);
 	TABLE_DEINIT(profile, binaries);
 	TABLE_DEINIT(profile, functions);
 	TABLE_DEINIT(profile, frames);
 	TABLE_DEINIT(profile, locations);
 	TABLE_DEINIT(profile, stacks);
 	TABLE_DEINIT(profile, threads);
-	TABLE_DEINIT(profile, samples);
+	profile_forget_samples(profile);
 	TABLE_DEINIT(profile, arcs);
+	vec_deinit(&profile->events);
 	free(profile);
 }
 
@@ -206,6 +214,28 @@ static void count_in(struct profile_event *event, const struct profile_sample *s
 	event->total = add_capped(event->total, sample->weight);
 }
 
+static bool same_sample(const struct profile_sample *a, const struct profile_sample *b)
+{
+	return a->stack == b->stack && a->thread == b->thread && a->event == b->event;
+}
+
+/* Most stacks are seen in one thread and event, and need no hashing. */
+static uint32_t row_of_sample(struct profile *profile, const struct profile_sample *sample)
+{
+	struct profile_sample empty = {UNKNOWN, 0, 0, sample->event, sample->thread, sample->stack};
+	vec_grow(&profile->index.first_sample, sample->stack + 1, 0xff);
+	uint32_t *first = &profile->index.first_sample.at[sample->stack];
+	if (*first == NO_ID) {
+		*first = profile->samples.count;
+		vec_push(&profile->samples, empty);
+	}
+	if (same_sample(&profile->samples.at[*first], sample))
+		return *first;
+	return FIND_OR_ADD(profile, samples, empty,
+	                   hash_pair(pair_key(sample->event, sample->thread), sample->stack),
+	                   same_sample(known, sample));
+}
+
 void profile_add_sample(struct profile *profile, struct profile_sample sample)
 {
 	count_in(&profile->events.at[sample.event], &sample);
@@ -217,14 +247,26 @@ void profile_add_sample(struct profile *profile, struct profile_sample sample)
 		vec_push(&profile->samples, sample);
 		return;
 	}
-	struct profile_sample empty = {UNKNOWN, 0, 0, sample.event, sample.thread, sample.stack};
-	uint32_t id = FIND_OR_ADD(profile, samples, empty,
-	                          hash_pair(pair_key(sample.event, sample.thread), sample.stack),
-	                          known->stack == sample.stack && known->thread == sample.thread &&
-	                                  known->event == sample.event);
+	uint32_t id = row_of_sample(profile, &sample);
 	struct profile_sample *sum = &profile->samples.at[id];
 	sum->weight = add_capped(sum->weight, sample.weight);
 	sum->count = add_capped(sum->count, sample.count);
+}
+
+void profile_add_samples(struct profile *profile, const struct profile_sample *samples,
+                         size_t count)
+{
+	id_vec *first = &profile->index.first_sample;
+	vec_grow(first, profile->stacks.count, 0xff);
+	for (size_t i = 0; i < count; i++) {
+		if (i + 2 * PREFETCH_AHEAD < count) {
+			__builtin_prefetch(&first->at[samples[i + 2 * PREFETCH_AHEAD].stack]);
+			uint32_t row = first->at[samples[i + PREFETCH_AHEAD].stack];
+			if (row != NO_ID)
+				prefetch_row(&profile->samples.at[row]);
+		}
+		profile_add_sample(profile, samples[i]);
+	}
 }
 
 void profile_add_arc(struct profile *profile, struct profile_arc arc)

@@ -128,6 +128,7 @@ struct profile {
 
 	struct {
 		struct index binaries, functions, frames, locations, stacks, threads, samples, arcs;
+		id_vec first_sample; /* by stack; `samples` holds only the later ones */
 	} index;
 };
 
@@ -198,6 +199,10 @@ uint32_t profile_binary_named(struct profile *profile, const char *path, const c
 struct profile_function profile_imported_function(uint32_t binary, uint32_t name);
 
 void profile_add_sample(struct profile *profile, struct profile_sample sample);
+/** Faster than one at a time. */
+void profile_add_samples(struct profile *profile, const struct profile_sample *samples,
+                         size_t count);
+void profile_forget_samples(struct profile *profile);
 void profile_add_arc(struct profile *profile, struct profile_arc arc);
 
 /** The sum of all counted calls, or UNKNOWN if none were counted. */
