@@ -1,4 +1,4 @@
-"""Whatever goes wrong in a recording, it is said, the program runs on, and nothing saved is lost."""
+"""Whatever goes wrong in a recording is said, the program runs on, and what was saved stays."""
 
 import os
 import random
