@@ -3,8 +3,10 @@
 #include "base/clock.h"
 #include "capture/tracer.h"
 
-/* A sample that has found no whole stack in this many periods goes in as it is. */
+/* A sample that has found no whole stack in this many periods and stops goes in as it is. */
 enum { PATIENCE = 100 };
+/* A thread that sleeps, or waits for a CPU, gets this much longer for its stops. */
+#define GRACE_TIME (400 * NS_PER_MS)
 /* A single cut stack is no reason to trace a program. */
 enum { FIRST_TRIGGER = 2 };
 
@@ -16,8 +18,8 @@ struct held_sample {
 struct deep_thread {
 	struct task_ids task;
 	VEC(struct held_sample) held;
-	size_t near; /* a stack within this many bytes would not have been cut */
-	size_t triggers;
+	size_t near;                  /* a stack within this many bytes would not have been cut */
+	size_t triggers, stops;       /* since the first of the held samples */
 	struct profile_sample caught; /* the latest whole stack, while it may gain weight */
 	uint64_t rest_until;
 	uint64_t expires_at; /* 0 unless the thread is among those waiting */
@@ -55,9 +57,11 @@ bool deep_stacks_offer(struct deep_stacks *deep, const struct raw_sample *sample
 	}
 	if (!thread->expires_at)
 		vec_push(&deep->waiting, *id);
-	if (!thread->held.count)
+	if (!thread->held.count) {
+		thread->stops = 0;
 		thread->expires_at = MAX(clock_now(), thread->rest_until) +
 		                     PATIENCE * deep->session->settings->period_ns;
+	}
 	/* The kernel's copy also ends at a page that the program has never touched. */
 	bool at_hole = memory->missed_address - memory->window_address < deep->stack_copy;
 	thread->near = at_hole ? memory->window.size : deep->stack_copy;
@@ -106,6 +110,7 @@ static void take_stop(struct stop_client *client, struct stop *stop)
 	struct deep_thread *thread = &deep->threads.at[id];
 	add_caught(deep, thread);
 	thread->rest_until = stop->rest_until;
+	thread->stops++;
 	if (!stop->snapshot.went_far || stop->stack == NO_ID || !thread->held.count)
 		return;
 	struct profile_sample row = vec_last(&thread->held)->row;
@@ -143,10 +148,12 @@ static uint64_t advance(struct sampler *sampler, uint64_t now)
 	uint64_t period = deep->session->settings->period_ns, next = NEVER;
 	for (size_t i = deep->waiting.count; i-- > 0;) {
 		struct deep_thread *thread = &deep->threads.at[deep->waiting.at[i]];
-		bool wanted = thread->traced || thread->triggers >= FIRST_TRIGGER;
-		if (wanted && thread->held.count && now >= thread->rest_until)
+		bool wanted =
+		        thread->held.count && (thread->traced || thread->triggers >= FIRST_TRIGGER);
+		if (wanted && now >= thread->rest_until)
 			try_stop(deep, thread);
-		if (thread->refused || now >= thread->expires_at) {
+		uint64_t grace = wanted && thread->stops < PATIENCE ? GRACE_TIME : 0;
+		if (thread->refused || now >= thread->expires_at + grace) {
 			add_all(deep, thread);
 			thread->expires_at = 0;
 			deep->waiting.at[i] = deep->waiting.at[--deep->waiting.count];
