@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "runtime.h"
 
 enum { OBJECT_LIMIT = 4096 };
@@ -86,11 +86,9 @@ static void add(const struct dl_phdr_info *info, bool is_from_start)
 {
 	if (count == OBJECT_LIMIT)
 		return;
-	struct timespec now;
-	clock_gettime(CLOCK_REALTIME, &now);
 	struct pg_object row = {
 	        .record.kind = PG_OBJECT,
-	        .seen_ns = now.tv_sec * UINT64_C(1000000000) + now.tv_nsec,
+	        .seen_ns = clock_read(CLOCK_REALTIME),
 	        .is_program = !count,
 	        .from_start = is_from_start,
 	};

@@ -119,14 +119,20 @@ static const char *own_path(const char *suffix)
 	return path;
 }
 
+static const char *usual_path(void)
+{
+	struct flock holder = pg_recording_lock(F_WRLCK);
+	int folder = open(".", O_RDONLY | O_CLOEXEC);
+	bool is_taken = fcntl(folder, F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+	if (folder >= 0)
+		close(folder);
+	return is_taken ? "profile-pg.tp" : "profile.tp";
+}
+
 static void record_command(void)
 {
 	static char words[4096];
-	int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return;
-	ssize_t size = read(fd, words, sizeof(words) - 1);
-	close(fd);
+	size_t size = tpg_read_text("/proc/self/cmdline", words, sizeof(words));
 	struct pg_record record = {PG_COMMAND};
 	if (size > 0)
 		tpg_store_append(&record, sizeof(record), words, size + 1);
@@ -137,7 +143,7 @@ static void start(void)
 	if (tpg_process.started)
 		return;
 	const char *path = own_path(".tp");
-	tpg_store_open(path ? path : "profile.tp", tpg_sampler_tick_ns());
+	tpg_store_open(path ? path : usual_path(), tpg_sampler_tick_ns());
 	uint32_t number = new_process_number();
 	tpg_process = (struct tpg_process){number, number, getpid(), true};
 	record_command();

@@ -87,6 +87,8 @@ void tpg_store_back(struct arc *arcs, size_t count);
 void tpg_store_visit_relatives(tpg_visitor *visit, void *context);
 /** False if it is too long. `ret` has PATH_MAX bytes. */
 bool tpg_absolute_path(const char *name, char *ret);
+/** Reads what fits of a file, and ends it with a NUL. Gives its size, or 0. */
+size_t tpg_read_text(const char *name, char *ret, size_t room);
 
 /* objects.c */
 

@@ -1,9 +1,9 @@
 /* A CPU-time timer for each thread. The kernel fires it at each of its ticks that finds it due. */
 #include <errno.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "runtime.h"
 
 enum {
@@ -25,18 +25,6 @@ static _Thread_local struct {
 	uint64_t sampled_until; /* on its CPU clock; 0 before its first sample */
 } thread;
 
-static uint64_t nanoseconds(struct timespec time)
-{
-	return time.tv_sec * UINT64_C(1000000000) + time.tv_nsec;
-}
-
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now = {0};
-	clock_gettime(clock, &now);
-	return nanoseconds(now);
-}
-
 static uint64_t bit_of(int signal)
 {
 	return UINT64_C(1) << (signal - 1);
@@ -46,7 +34,7 @@ uint64_t tpg_sampler_tick_ns(void)
 {
 	struct timespec tick = {0};
 	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-	return nanoseconds(tick) > INTERVAL_NS ? nanoseconds(tick) : INTERVAL_NS;
+	return MAX(timespec_ns(tick), INTERVAL_NS);
 }
 
 static void take_sample(int signal, siginfo_t *info, void *context)
@@ -55,7 +43,7 @@ static void take_sample(int signal, siginfo_t *info, void *context)
 	if (info->si_code != SI_TIMER || !thread.has_timer)
 		return;
 	/* The first weighs a whole tick, and so makes up for the time after the last. */
-	uint64_t now = read_clock(CLOCK_THREAD_CPUTIME_ID);
+	uint64_t now = clock_read(CLOCK_THREAD_CPUTIME_ID);
 	uint64_t weight = thread.sampled_until ? now - thread.sampled_until : tick_ns;
 	thread.sampled_until = now;
 	__atomic_add_fetch(&accounted_ns, weight, __ATOMIC_RELAXED);
@@ -102,7 +90,7 @@ void tpg_sampler_forget(void)
 
 uint64_t tpg_sampler_missed_ns(void)
 {
-	uint64_t used = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+	uint64_t used = clock_read(CLOCK_PROCESS_CPUTIME_ID);
 	return used > accounted_ns ? used - accounted_ns : 0;
 }
 

@@ -6,18 +6,20 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "runtime.h"
 
 enum { ATTEMPTS = 8, OPEN_FLAGS = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK };
+enum { FIELDS_UP_TO_BIRTH = 20, PID_BITS = 22 };
 
 static struct pg_header private_header, *header = &private_header;
 static char path[PATH_MAX];
@@ -39,6 +41,17 @@ bool tpg_absolute_path(const char *name, char *ret)
 	return true;
 }
 
+size_t tpg_read_text(const char *name, char *ret, size_t room)
+{
+	int fd = open(name, O_RDONLY | O_CLOEXEC);
+	ssize_t got = fd < 0 ? 0 : read(fd, ret, room - 1);
+	if (fd >= 0)
+		close(fd);
+	size_t size = got > 0 ? got : 0;
+	ret[size] = '\0';
+	return size;
+}
+
 static bool is_the_file(const struct stat *status)
 {
 	return status->st_dev == identity.st_dev && status->st_ino == identity.st_ino;
@@ -52,21 +65,36 @@ static bool may_reach(uint64_t size)
 	return getrlimit(RLIMIT_FSIZE, &limit) < 0 || size <= limit.rlim_cur;
 }
 
+/** The time of this process's birth and its id, as a container gives each run the same id; or 0. */
+static uint64_t own_mark(void)
+{
+	static char text[1024];
+	tpg_read_text("/proc/self/stat", text, sizeof(text));
+	const char *field = strrchr(text, ')');
+	for (int i = 0; field && i < FIELDS_UP_TO_BIRTH; i++)
+		field = strchr(field + 1, ' ');
+	return field ? strtoull(field, NULL, 10) << PID_BITS | getpid() : 0;
+}
+
 static bool write_header(int fd, uint64_t tick_ns)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_REALTIME, &now);
-	struct pg_header first = {PG_MAGIC, PG_VERSION, .size = sizeof(first), .tick_ns = tick_ns,
-	                          .start_ns = now.tv_sec * UINT64_C(1000000000) + now.tv_nsec};
+	struct pg_header first = {PG_MAGIC,
+	                          PG_VERSION,
+	                          .size = sizeof(first),
+	                          .start_ns = clock_read(CLOCK_REALTIME),
+	                          .founder = own_mark(),
+	                          .tick_ns = tick_ns};
 	return may_reach(sizeof(first)) && write(fd, &first, sizeof(first)) == sizeof(first);
 }
 
-static bool has_header(int fd)
+/** A file that nobody else holds is of this run only if this process began it, before an exec. */
+static bool is_live(int fd, bool alone)
 {
 	struct pg_header first;
 	return pread(fd, &first, sizeof(first), 0) == sizeof(first) &&
 	       memcmp(first.magic, PG_MAGIC, sizeof(first.magic)) == 0 &&
-	       first.version == PG_VERSION;
+	       first.version == PG_VERSION &&
+	       (!alone || (first.founder && first.founder == own_mark()));
 }
 
 static void move_aside(void)
@@ -86,11 +114,12 @@ static void claim(int fd, uint64_t tick_ns)
 	if (fstat(fd, &identity) < 0 || !S_ISREG(identity.st_mode) || lstat(path, &at_path) < 0 ||
 	    !is_the_file(&at_path))
 		return;
-	if (alone ? identity.st_size > 0 : !has_header(fd)) {
+	bool is_new = alone && identity.st_size == 0;
+	if (!is_new && !is_live(fd, alone)) {
 		move_aside();
 		return;
 	}
-	if (alone && !write_header(fd, tick_ns))
+	if (is_new && !write_header(fd, tick_ns))
 		return;
 	flock(fd, LOCK_SH);
 	void *mapped = mmap(NULL, sizeof(*header), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

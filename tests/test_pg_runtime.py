@@ -47,6 +47,7 @@ def assert_time_is_in(function, ns):
 
 @pytest.mark.parametrize("cc, flags", [
     ("gcc", [ARCHIVE, "-static"]),
+    ("gcc", [ARCHIVE, "-flto"]),
     ("clang", [SHARED, f"-Wl,-rpath,{SHARED.parent}"]),
     pytest.param("gcc", [ARCHIVE, "-mfentry"], marks=on_x86),
     pytest.param("clang", [ARCHIVE, "-mfentry", "-no-pie"], marks=on_x86),
@@ -169,6 +170,20 @@ def test_an_earlier_profile_is_kept_and_other_programs_are_left_alone(modes):
     assert (counts("profile.tp.old")["tiny"], counts()["tiny"]) == (101, 1000)
 
 
+def test_exec_keeps_what_came_before(modes):
+    printed(modes, "many")
+    printed(modes, "again")
+    assert (counts("profile.tp.old")["tiny"], counts()["tiny"]) == (1000, 108)
+
+
+def test_a_recording_of_the_program_keeps_its_file():
+    program = build_whole(ARCHIVE)
+    run(program, "many")
+    truprof("record", "-q", "--", program, "pause")
+    assert report()["format"] == "truprof"
+    assert (counts("profile.tp.old")["tiny"], counts("profile-pg.tp")["tiny"]) == (1000, 101)
+
+
 def test_prefix_gives_each_process_its_files(modes):
     run(modes, "pause", env={**PRELOADED, "GMON_OUT_PREFIX": "out"})
     gmon, whole = sorted(os.listdir())
@@ -193,7 +208,7 @@ def test_a_rebuilt_program_lends_no_names():
     run(build_whole(ARCHIVE), "pause")
     build_whole(ARCHIVE, "-O1")
     assert "tiny" not in counts()
-    assert "has changed since the run" in truprof("report").stdout
+    assert "changed since the run" in truprof("report").stdout
 
 
 def test_damage_is_never_a_crash(modes):

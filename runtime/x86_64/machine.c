@@ -12,6 +12,10 @@ _Static_assert(HASH_FACTOR == ARC_HASH_FACTOR && ARC_BUCKETS == 1 << 16 &&
                        ARC_NEXT == offsetof(struct arc, next),
                "mcount.S must agree with the arc table");
 
+/* With -flto the calls appear too late to draw mcount.S out of the archive, and would go to libc.
+ */
+__asm__(".globl mcount");
+
 bool tpg_has_xsave;
 /** Where tpg_table lies from the thread pointer, or 0 while calls are not counted. */
 ptrdiff_t tpg_table_offset;

@@ -2,11 +2,13 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "capture/launch.h"
 #include "capture/recorder.h"
 #include "cli/command.h"
 #include "cli/output_name.h"
 #include "cli/status_line.h"
+#include "formats/gmon/runtime_file.h"
 #include "render/summary.h"
 
 /* A prime, so that samples do not keep step with the program's own timers. */
@@ -96,6 +98,19 @@ static struct error *read_settings(const struct invocation *invocation, struct i
 	return NULL;
 }
 
+/* A program with the -pg runtime would write a profile.tp of its own. Gives a descriptor, or -1. */
+static int reserve_name(const char *path)
+{
+	if (!equal(path_name(path), DEFAULT_PROFILE))
+		return -1;
+	AUTO(free) char *name = mem_printf("%.*s.", (int)(path_name(path) - path), path);
+	int folder = open(name, O_RDONLY | O_CLOEXEC);
+	struct flock lock = pg_recording_lock(F_RDLCK);
+	if (folder >= 0)
+		fcntl(folder, F_OFD_SETLK, &lock);
+	return folder;
+}
+
 static struct error *record_with(const struct record_settings *settings, const char *path,
                                  int *status)
 {
@@ -107,6 +122,7 @@ static struct error *record_with(const struct record_settings *settings, const c
 		return NULL;
 	}
 
+	AUTO(close) int reservation = reserve_name(path);
 	AUTO(output_deinit) struct output output = {0};
 	TRY(output_init(&output, path, PROFILE_FILE_MODE));
 	AUTO(profile_destroy) struct profile *profile = profile_create("truprof", false);

@@ -4,11 +4,19 @@
  */
 #pragma once
 
+#include <fcntl.h>
+
 #include "base/arc_table.h"
 
 #define PG_MAGIC "\x89TP-PG\r\n"
 
 enum { PG_VERSION = 1, PG_ALIGNMENT = 8, PG_BUILD_ID_LIMIT = 64 };
+
+/** `truprof record` locks this byte of a folder while it writes the profile.tp there. */
+static inline struct flock pg_recording_lock(short type)
+{
+	return (struct flock){.l_type = type, .l_start = 0x7470, .l_len = 1};
+}
 
 struct pg_header {
 	char magic[8];
@@ -16,6 +24,7 @@ struct pg_header {
 	uint32_t processes;    /* how many have had a number, from 1 */
 	uint64_t size;         /* given out so far, which the file may not have reached */
 	uint64_t start_ns;     /* since the epoch */
+	uint64_t founder;      /* tells the first process from all others, even after an exec */
 	uint64_t tick_ns;      /* the time between two samples of a thread */
 	uint64_t unsampled_ns; /* in the processes that have ended normally */
 	uint32_t ended;        /* how many those are */

@@ -176,6 +176,9 @@ int main(int word_count, char **words)
 		call_tiny(10);
 		moncontrol(1);
 		call_tiny(100);
+	} else if (IS("again")) {
+		call_tiny(7);
+		execl(words[0], words[0], "pause", NULL);
 	} else if (IS("fork") || IS("exec")) {
 		call_tiny(1);
 		if (fork() == 0) {
