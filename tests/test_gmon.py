@@ -131,9 +131,24 @@ def test_another_build_is_refused(flags):
 
 
 @pytest.mark.parametrize("layout", [gnu, bsd])
-def test_damage_is_an_error_and_never_a_crash(layout):
+@pytest.mark.parametrize("width", [4, 8])
+def test_a_truncated_file_gives_what_it_holds(layout, width):
+    arcs = [(0x1008, 0x1048, 7), (0x100c, 0x1048, 2)]
+    in_arcs = layout(bins_with({0x1004: 3, 0x107c: 1}), arcs, width=width)[:-3]
+    in_bins = layout(bins_with({0x1004: 3, 0x107c: 1}), width=width)[:-3]
+    for data, samples, calls in (in_arcs, 4, 7), (in_bins, 3, 0):
+        profile = report(*listed(data))
+        assert (profile["events"][0]["samples"], profile["calls"]) == (samples, calls)
+        assert profile["unfinished"] and f"offset {len(data)}" in str(profile["notes"])
+
+
+def test_damage_is_told_by_its_offset():
+    assert "offset 20:" in truprof("report", *listed(gnu() + b"\x07"), status=1).stderr
+
+
+@pytest.mark.parametrize("layout", [gnu, bsd])
+def test_damage_is_never_a_crash(layout):
     whole = layout(bins_with({0x1004: 3}), [(0x1008, 0x1048, 7)])
-    assert "ends inside" in truprof("report", *listed(whole[:-3]), status=1).stderr
     chance = random.Random(1)
     for _ in range(30):
         data = bytearray(whole)

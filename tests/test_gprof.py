@@ -119,6 +119,19 @@ def test_lines(example):
     assert re.search(rf"[12]/7 +main \(graph.c:({line[0]}|{line[1]}) @", listing)
 
 
+def test_lines_of_inlined_functions():
+    program = build("layers.c", "-g")
+    Path("gmon.out").write_bytes(gnu([histogram(program, {"heavy": 5})]))
+    (name,) = flat(our_gprof("-b", "-l", program))
+    assert name.startswith("churn (layers.c:")
+
+
+def test_binaries_are_judged_as_in_a_report():
+    need("valgrind")
+    run("valgrind", "--tool=callgrind", "--callgrind-out-file=input", build("layers.c", "-s"))
+    assert "no names" not in truprof("gprof", "-b", "input").stderr
+
+
 def test_explanations_tell_of_estimates_and_keep_the_layout(example):
     pages = our_gprof().split("\f\n")
     assert [page.split()[0] for page in pages] == ["Flat", "Call", "Index"]

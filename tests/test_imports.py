@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import folded, need, nm, percent_of_stacks, report, run
+from harness import folded, need, nm, percent_of_stacks, report, run, truprof
 from imports import (HOT_STACK, build_id, build_layers, column, info, notes, refusal, totals,
                      write)
 
@@ -85,7 +85,7 @@ def test_text_that_is_refused(text):
                                        (PMCSTAT, "30.00%  [")], ids=["callgrind", "script", "pmc"])
 def test_truncated_text(text, end):
     write(text[:text.index(end) + len(end)])
-    assert "truncated" in notes("input")
+    assert "truncated" in notes("input") and info("input")["unfinished"]
     assert info("input")["events"][0]["total"] in (70, 1000, 7)
 
 
@@ -100,6 +100,12 @@ def test_perf_script():
     ((stack, _),) = folded("--event", "cycles", "input").items()
     assert stack[1:] == ("copy", "step(void (*)())")
     assert column("self", "--event", "cycles", "--no-inline", "input")["copy"] == 7
+
+
+def test_perf_script_with_addresses_of_data():
+    write("ls 1 1.0: 3 page-faults:     7f052ab0c800 [unknown] (//anon)     7f052ade0426"
+          " fill+0x56 (/lib/ld.so)\n")
+    assert folded("input") == {("fill",): 1}
 
 
 def test_pmcstat():
@@ -144,6 +150,21 @@ def test_callgrind(options):
     assert costs["heavy"] == 3 * costs["light"]
     assert costs["light"] < costs["descend"] < 1.01 * costs["light"]
     assert max(row["total"] for row in report("input")["functions"]) <= total
+
+
+def test_callgrind_of_mutual_recursion():
+    write("void b(int); void work(int n) { while (n--) continue; }"
+          "void a(int n) { work(n == 9 ? 90000 : 1000); if (n) b(n - 1); }"
+          "void b(int n) { work(1000); a(n); } int main(void) { a(9); }", "circle.c")
+    run("gcc", "circle.c", "-o", "circle")
+    valgrind("./circle")
+    listing = run("callgrind_annotate", "--inclusive=yes", "--threshold=100", "input").stdout
+    outermost = {name: int(cost.replace(",", ""))
+                 for cost, name in re.findall(r"^ *([\d,]+) .*:([ab]) \[", listing, re.M)}
+    assert outermost["b"] < outermost["a"] / 4
+    truprof("export", "input", "--format", "callgrind", "-o", "again")
+    for file in "input", "again":
+        assert {name: column("total", file)[name] for name in "ab"} == outermost
 
 
 def test_cachegrind():

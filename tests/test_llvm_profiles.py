@@ -132,12 +132,19 @@ def test_unknown_versions_name_the_way_out():
     assert "llvm-profdata merge" in truprof("report", "raw", status=1).stderr
 
 
+def test_a_truncated_file_gives_its_whole_profiles():
+    instrumented(*FRONT_END)
+    whole = Path("default.profraw").read_bytes()
+    Path("cut").write_bytes(whole + whole[:len(whole) // 2])
+    assert summed("cut") == summed("default.profraw") and report("cut")["unfinished"]
+
+
 def test_damage_is_an_error_and_never_a_crash():
     instrumented(*FRONT_END)
     run("llvm-profdata", "merge", "default.profraw", "-o", "default.profdata")
     for whole in (Path(f"default.{kind}").read_bytes() for kind in ("profraw", "profdata")):
         Path("bad").write_bytes(whole[:len(whole) // 2])
-        assert "bad: it" in truprof("report", "bad", status=1).stderr
+        assert re.search(r"offset \d+: it ends", truprof("report", "bad", status=1).stderr)
         for at in [*range(8, 160, 8), *range(160, len(whole), 56)]:
             Path("bad").write_bytes(whole[:at] + b"\xff" * 7 + whole[at + 7:])
             assert truprof("info", "bad", status=None).returncode in (0, 1)

@@ -82,6 +82,7 @@ def test_stripped_program_has_no_raw_addresses():
 
 
 @pytest.mark.parametrize("options", [[], ["-G"], ["-F", "+pid,+srcline"], ["--header", "--ns"],
+                                     ["-F", "+insn,+uregs"], ["-G", "-F", "+insn"],
                                      ["--show-mmap-events", "--show-task-events"]])
 def test_perf_script(layers, options):
     perf_record("--call-graph", "dwarf,1024", layers, STEPS // 20)

@@ -6,6 +6,7 @@ struct component_sums {
 	uint64_t total;
 	uint64_t calls_in;   /* from outside it */
 	uint64_t calls_paid; /* those of them that have been given their part of the total */
+	uint64_t brought_in; /* the measured cost of those calls */
 	uint32_t size, cycle;
 };
 
@@ -62,24 +63,32 @@ static void add_member(struct propagation *state, uint32_t group)
 	sums->size++;
 }
 
-/* Within a cycle, measured arcs hold a cost once for each turn, so they can only bound it. */
-static void bound_by_cycle(const struct propagation *state, const struct table_arc *arc)
+/*
+ * A member of a cycle costs what the calls to it do, and perhaps what no call brought into the
+ * cycle. That is only a bound where the arcs hold a cost once for each turn.
+ */
+static void bound_cycles(const struct propagation *state)
 {
-	struct cost *total = &state->table->rows.at[arc->caller].total;
-	total->weight = MIN(add_capped(total->weight, arc->total.weight),
-	                    sums_of(state, arc->caller)->total);
-}
-
-static void finish_arc(const struct propagation *state, struct table_arc *arc)
-{
-	if (state->table->totals_from == CALLERS_ESTIMATED) {
-		if (arc->caller == NO_ID)
-			estimate_arc(state, arc);
-		return;
+	struct table *table = state->table;
+	AUTO(free) uint64_t *incoming = NEW_ARRAY(uint64_t, table->rows.count);
+	vec_each (arc, &table->arcs) {
+		struct component_sums *callee = sums_of(state, arc->callee);
+		arc->total.weight = MIN(arc->total.weight, callee->total);
+		if (arc->caller != arc->callee)
+			incoming[arc->callee] =
+			        add_capped(incoming[arc->callee], arc->total.weight);
+		if (!is_internal(state, arc))
+			callee->brought_in = add_capped(callee->brought_in, arc->total.weight);
+		else if (!arc->total.weight)
+			arc->total.weight = UNKNOWN;
 	}
-	if (is_internal(state, arc) && arc->caller != arc->callee)
-		bound_by_cycle(state, arc);
-	arc->total.weight = MIN(arc->total.weight, sums_of(state, arc->callee)->total);
+	for (size_t group = 0; group < table->rows.count; group++) {
+		const struct component_sums *cycle = sums_of(state, group);
+		uint64_t *total = &table->rows.at[group].total.weight;
+		uint64_t most = add_capped(incoming[group],
+		                           cycle->total - MIN(cycle->brought_in, cycle->total));
+		*total = MAX(*total, MIN(most, cycle->total));
+	}
 }
 
 void propagate_totals(struct table *table)
@@ -100,7 +109,10 @@ void propagate_totals(struct table *table)
 	vec_each (member, &state.components.members)
 		add_member(&state, *member);
 	vec_each (arc, &table->arcs)
-		finish_arc(&state, arc);
+		if (table->totals_from == CALLERS_ESTIMATED && arc->caller == NO_ID)
+			estimate_arc(&state, arc);
+	if (table->totals_from == CALLERS_FROM_ARCS)
+		bound_cycles(&state);
 
 	uint32_t cycles = 0;
 	for (size_t group = 0; group < table->rows.count; group++) {

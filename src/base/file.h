@@ -27,6 +27,17 @@ MUST_USE struct error *file_open_regular(const char *path, int *ret);
 /** The text of a small file, such as one of /proc, or NULL. Free it. */
 char *file_text(const char *path);
 
+static inline bool file_starts_with(struct bytes file, const char *magic)
+{
+	return file.size >= strlen(magic) && memcmp(file.at, magic, strlen(magic)) == 0;
+}
+
+/** Whether the path has the name of a shared library, as in libm.so.6. */
+static inline bool file_is_library(const char *path)
+{
+	return ends_with(path, ".so") || strstr(path_name(path), ".so.");
+}
+
 /** AUTO(close) for a descriptor; -1 is skipped. */
 static inline void close_at_scope_end(const int *fd)
 {

@@ -21,7 +21,7 @@ static bool is_profile(const char *path)
 		return access(path, F_OK) == 0;
 	AUTO(file_contents_deinit) struct file_contents file = {0};
 	AUTO(error_destroy) struct error *error = file_contents_read(path, &file);
-	return !error && (file.bytes.size < SELFMAG || memcmp(file.bytes.at, ELFMAG, SELFMAG) != 0);
+	return !error && !file_starts_with(file.bytes, ELFMAG);
 }
 
 static struct error *open_program(struct gprof_input *input, const char *executable,
@@ -50,11 +50,12 @@ static struct error *add_gmon(struct gprof_input *input, struct bytes file)
 }
 
 /* Merged even if it is alone, as only then can rows be added. */
-static struct error *add_other(struct merger *merger, struct bytes file, const char *executable)
+static struct error *add_other(struct merger *merger, const char *path,
+                               const struct file_contents *file, const char *executable)
 {
 	AUTO(profile_destroy) struct profile *part = NULL;
-	TRY(format_load_bytes(file, &(struct read_options){.exe = executable}, &part));
-	return merger_add(merger, part, NULL);
+	TRY(format_load_contents(path, file, &(struct read_options){.exe = executable}, &part));
+	return error_wrap(merger_add(merger, part, NULL), "%s", path);
 }
 
 static struct error *add_file(struct gprof_input *input, struct merger *merger, const char *path,
@@ -69,8 +70,8 @@ static struct error *add_file(struct gprof_input *input, struct merger *merger, 
 	if (is_gmon ? merger->parts > 0 : input->summaries.count > 0)
 		return error_new("%s: a gmon.out cannot be added to a profile of another kind",
 		                 path);
-	error = is_gmon ? add_gmon(input, file.bytes) : add_other(merger, file.bytes, executable);
-	return error_wrap(error, "%s", path);
+	return is_gmon ? error_wrap(add_gmon(input, file.bytes), "%s", path)
+	               : add_other(merger, path, &file, executable);
 }
 
 struct error *gprof_input_load(struct gprof_input *input, char *const *operands,

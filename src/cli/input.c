@@ -43,11 +43,21 @@ static struct progress *progress_for(char *const *paths, size_t count)
 	return count == 1 && equal(paths[0], "-") ? NULL : progress_create();
 }
 
+static struct error *no_default_profile(void)
+{
+	struct error *error = error_errno("cannot open " DEFAULT_PROFILE);
+	if (access("perf.data", F_OK) == 0)
+		return error_hint(error, "there is a perf.data: name it to read that");
+	if (access("gmon.out", F_OK) == 0)
+		return error_hint(error,
+		                  "there is a gmon.out: add 'gmon.out --exe PROGRAM' to read that");
+	return error_hint(error, "name a file, or record one with 'truprof -- COMMAND'");
+}
+
 static struct error *load_one(char *path, const struct read_options *options, struct profile **ret)
 {
 	if (!path && access(DEFAULT_PROFILE, F_OK) < 0)
-		return error_hint(error_errno("cannot open " DEFAULT_PROFILE),
-		                  "name a file, or record one with 'truprof -- COMMAND'");
+		return no_default_profile();
 	path = path ? path : DEFAULT_PROFILE;
 	AUTO(progress_destroy) struct progress *progress = progress_for(&path, 1);
 	progress_set(progress, "reading %s", path);

@@ -1,12 +1,14 @@
 #include "formats/gzip.h"
 
-#include <libdeflate.h>
-
 #include "base/cursor.h"
 
-enum { DEFLATE_MAX_RATIO = 1032 };
-
-DEFINE_DESTROY(libdeflate_free_decompressor, struct libdeflate_decompressor)
+struct libdeflate_decompressor *inflater_create(void)
+{
+	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+	if (!inflater)
+		mem_exhausted();
+	return inflater;
+}
 
 bool gzip_recognises(struct bytes file)
 {
@@ -25,9 +27,7 @@ static size_t likely_size(struct bytes file)
 struct error *gzip_inflate(struct bytes file, struct buffer *out)
 {
 	AUTO(libdeflate_free_decompressor)
-	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-	if (!decompressor)
-		mem_exhausted();
+	struct libdeflate_decompressor *decompressor = inflater_create();
 	vec_reserve(out, likely_size(file));
 	for (struct bytes rest = file; gzip_recognises(rest);) {
 		size_t used, made;

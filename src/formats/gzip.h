@@ -1,8 +1,16 @@
 /* The gzip wrapping that any file may have. */
 #pragma once
 
+#include <libdeflate.h>
+
 #include "base/buffer.h"
 #include "base/error.h"
+
+enum { DEFLATE_MAX_RATIO = 1032 };
+
+/** Never NULL. */
+struct libdeflate_decompressor *inflater_create(void);
+DEFINE_DESTROY(libdeflate_free_decompressor, struct libdeflate_decompressor)
 
 bool gzip_recognises(struct bytes file);
 /** Appends the contents of all the file's members. */

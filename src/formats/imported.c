@@ -46,6 +46,12 @@ void imported_command(struct profile *profile, const char *line)
 	}
 }
 
+void imported_cut_at(struct profile *profile, const char *unit, size_t place)
+{
+	profile->run.unfinished = true;
+	profile_note(profile, "the file is truncated at %s %zu", unit, place);
+}
+
 const char *imported_perf_unit(const char *name)
 {
 	bool is_time = starts_with(name, "cpu-clock") || starts_with(name, "task-clock") ||

@@ -15,5 +15,7 @@ uint32_t imported_location(struct profile *profile, uint32_t binary, const char 
 uint32_t imported_stack(struct profile *profile, uint32_t root, const id_vec *locations);
 /** Adds the words of a command line that has lost its quotes. */
 void imported_command(struct profile *profile, const char *line);
+/** Records that the file ends early. `unit` is "offset" or "line". */
+void imported_cut_at(struct profile *profile, const char *unit, size_t place);
 /** The unit of the periods of the event that perf calls `name`. */
 const char *imported_perf_unit(const char *name);

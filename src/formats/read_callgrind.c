@@ -121,6 +121,8 @@ static struct error *add_entry(struct import *import, const struct callgrind_par
 		arc = add_calls(import, entry, function, location);
 	else
 		sample.stack = profile_stack(profile, NO_ID, location);
+	/* The cost of such a call is in that of the outermost call to its callee already. */
+	bool is_recursive = entry->reenters || arc.callee == function;
 	for (size_t i = 0; i < parser->filled_columns; i++) {
 		arc.event = sample.event = import->events.at[parser->columns.at[i]];
 		arc.value = sample.weight = parser->events.at[parser->columns.at[i]].cost;
@@ -128,7 +130,7 @@ static struct error *add_entry(struct import *import, const struct callgrind_par
 			continue;
 		if (!is_call(entry))
 			profile_add_sample(profile, sample);
-		else if (arc.callee != NO_ID)
+		else if (arc.callee != NO_ID && !is_recursive)
 			profile_add_arc(profile, arc);
 	}
 	return NULL;
@@ -200,10 +202,8 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 	TRY(visit_entries(&import, &parser, add_entry));
 	mark_counted(&import);
 	add_remainders(&import, &parser);
-	if (parser.is_cut || (parser.lacks_totals))
-		profile_note(profile,
-		             "the file is truncated: it ends in line %zu, before its totals",
-		             parser.lines.number);
+	if (parser.is_cut || parser.lacks_totals)
+		imported_cut_at(profile, "line", parser.lines.number);
 	binaries_add_notes(binaries);
 	return NULL;
 }

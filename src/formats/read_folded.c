@@ -182,7 +182,7 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 			if (!lines.unterminated)
 				return lines_error(
 				        &lines, "a folded stack must end with a space and a count");
-			profile->run.unfinished = true;
+			imported_cut_at(profile, "line", lines.number);
 			break;
 		}
 		if (columns == 2)

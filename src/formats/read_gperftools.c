@@ -147,6 +147,7 @@ static void read_text(struct import *import, const struct header *header)
 	size_t offset = in.position;
 	for (uint64_t count; next_record(&in, header->word_size, &count, &addresses);)
 		offset = in.position;
+	import->profile->run.unfinished = in.failed;
 	if (in.failed)
 		profile_note(import->profile,
 		             "the file is truncated or damaged at offset %zu, before its list of "

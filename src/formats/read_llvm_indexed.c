@@ -66,7 +66,8 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 	cursor_skip(&in, 8); /* the number of names */
 	struct cursor offsets = llvm_array(&in, bucket_count, 8);
 	if (in.failed)
-		return error_new("it ends before its table of functions does");
+		return error_new("offset %zu: it ends before its table of functions does",
+		                 file.size);
 
 	/* Buckets lie in the order of their offsets, so none can be read twice. */
 	struct cursor buckets = cursor_over(file, false);
@@ -77,7 +78,8 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 		cursor_seek(&buckets, offset < buckets.position ? UINT64_MAX : offset);
 		read_bucket(&buckets, version_word, profile);
 		if (buckets.failed)
-			return error_new("its table of functions is damaged");
+			return error_new("offset %ju: its table of functions is damaged",
+			                 (uintmax_t)offset);
 	}
 	llvm_add_notes(profile, version_word);
 	return NULL;

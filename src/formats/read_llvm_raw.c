@@ -1,5 +1,6 @@
 /* LLVM's .profraw: for each instrumented binary of a process, a dump of its counters. */
 #include "base/text.h"
+#include "formats/imported.h"
 #include "formats/llvm/raw_names.h"
 #include "formats/llvm/records.h"
 #include "process/describe.h"
@@ -81,14 +82,14 @@ static struct error *read_sections(struct cursor *in, struct dump *dump)
 	cursor_skip(in, MIN(-names_size % 8, cursor_left(in)));
 	llvm_array(in, vtable_count, 8 + 2 * dump->pointer_size);
 	cursor_skip(in, aligned(vtable_names, 8));
-	return in->failed ? error_new("it is shorter than its header says") : NULL;
+	return in->failed ? error_new("it ends before its counters have their names") : NULL;
 }
 
 static struct error *read_header(struct cursor *in, struct dump *dump)
 {
 	dump->pointer_size = read_magic(in);
 	if (!dump->pointer_size)
-		return error_new("what follows its first profile is not another");
+		return error_new("its magic number is wrong");
 	dump->version_word = cursor_u64(in);
 	dump->version = (uint32_t)dump->version_word;
 	dump->counter_size = dump->version_word & LLVM_COVERAGE_BYTES ? 1 : 8;
@@ -145,7 +146,7 @@ static struct error *read_records(struct dump *dump, struct cursor *values, uint
 		if (has_values && rest.size && !recognises(rest))
 			llvm_skip_values(values);
 	}
-	return values->failed ? error_new("it ends inside a profile of values") : NULL;
+	return NULL;
 }
 
 /** The file names a binary only by its build id. `exe` may be NULL. */
@@ -177,13 +178,22 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 	struct cursor in = cursor_over(file, starts_with_magic(file, true));
 	while (cursor_left(&in)) {
 		struct dump dump = {0};
-		TRY(read_header(&in, &dump));
-		TRY(read_records(&dump, &in, add_binary(profile, dump.build_id, exe, &exe_fits),
-		                 profile));
+		size_t start = in.position;
+		AUTO(error_destroy) struct error *error = read_header(&in, &dump);
+		if (start && in.failed)
+			break;
+		if (!error)
+			error = read_records(&dump, &in,
+			                     add_binary(profile, dump.build_id, exe, &exe_fits),
+			                     profile);
+		if (error)
+			return error_wrap(TAKE(error), "the profile at offset %zu", start);
 		llvm_add_notes(profile, dump.version_word);
 		while (cursor_left(&in) && !in.start[in.position])
 			cursor_skip(&in, 1);
 	}
+	if (in.failed)
+		imported_cut_at(profile, "offset", file.size);
 	if (!exe_fits)
 		return error_new("it does not fit %s, which has another build id", options->exe);
 	return NULL;

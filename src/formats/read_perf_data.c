@@ -1,4 +1,5 @@
 /* The files of `perf record`. They go through the same converter as a live recording. */
+#include "formats/imported.h"
 #include "formats/perf/features.h"
 #include "formats/perf/objects.h"
 #include "formats/perf/order.h"
@@ -144,9 +145,7 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 	struct perf_stream stream = perf_stream_over(file, options->is_mapped, &header);
 	TRY(convert(&stream, &header, &kernel, options, profile));
 	if (stream.is_cut || header.is_unfinished)
-		profile_note(profile,
-		             "the file is truncated at offset %zu, or perf did not get to end it",
-		             file.size);
+		imported_cut_at(profile, "offset", file.size);
 	return NULL;
 }
 

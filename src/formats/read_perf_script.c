@@ -155,15 +155,16 @@ static void begin_sample(struct script *script, const struct script_heading *hea
 	        .thread = profile_thread(profile, thread),
 	};
 	struct script_frame frame;
-	script->own_location =
-	        script_parse_frame(heading->rest, &frame) ? add_location(script, &frame) : NO_ID;
+	script->own_location = script_parse_frame(script_own_frame(heading->rest), &frame)
+	                               ? add_location(script, &frame)
+	                               : NO_ID;
 	script->in_sample = true;
 }
 
-/* Below a frame, `-F +srcline` prints its source line or its place in its binary. */
-static bool is_source_line(const struct script *script, const char *line)
+/* Below a frame, `-F +srcline` prints its place; below a stack come registers and instructions. */
+static bool is_detail(const struct script *script, const char *line)
 {
-	return script->in_sample && starts_with(line, "  ") && strpbrk(line, ":[");
+	return script->in_sample && *line == ' ' && strpbrk(line, ":[");
 }
 
 static bool is_message(const char *line)
@@ -181,8 +182,7 @@ static bool read_line(struct script *script, char *line)
 	if (scan_prefix(&line, "# cmdline : "))
 		imported_command(script->profile, line);
 	else if (*line && *line != '#' && !is_message(line))
-		return (script->in_sample && add_frame(script, line)) ||
-		       is_source_line(script, line);
+		return (script->in_sample && add_frame(script, line)) || is_detail(script, line);
 	return true;
 }
 
@@ -198,7 +198,7 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 			continue;
 		if (!script.lines.unterminated)
 			return lines_error(&script.lines, "this is neither a sample nor a frame");
-		profile_note(profile, "the file is truncated in line %zu", script.lines.number);
+		imported_cut_at(profile, "line", script.lines.number);
 		end_sample(&script, is_blank(*line) ? profile_cut_stack(profile) : NO_ID);
 	}
 	end_sample(&script, NO_ID);

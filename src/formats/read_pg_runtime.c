@@ -11,7 +11,7 @@ struct reading {
 
 static bool recognises(struct bytes file)
 {
-	return file.size >= strlen(PG_MAGIC) && memcmp(file.at, PG_MAGIC, strlen(PG_MAGIC)) == 0;
+	return file_starts_with(file, PG_MAGIC);
 }
 
 static uint32_t add_location(struct reading *reading, struct runtime_place place)

@@ -112,7 +112,8 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 	uint64_t found = 0;
 	vec_each (event, &profile->events)
 		found = add_capped(found, event->samples);
-	if (found < graph.stated)
+	profile->run.unfinished = found < graph.stated;
+	if (profile->run.unfinished)
 		profile_note(profile, "the file is truncated: it holds %ju of its %ju samples",
 		             (uintmax_t)found, (uintmax_t)graph.stated);
 	return error;

@@ -240,8 +240,7 @@ static const char *text_profile_type(struct bytes file)
 	        {"goroutine profile:", "goroutine"}, {"--- threadz", "threadcreate"},
 	};
 	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (file.size >= strlen(starts[i][0]) &&
-		    memcmp(file.at, starts[i][0], strlen(starts[i][0])) == 0)
+		if (file_starts_with(file, starts[i][0]))
 			return starts[i][1];
 	return NULL;
 }
@@ -263,7 +262,7 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 		return pprof_damage(tables, (struct bytes){file.at + file.size},
 		                    "it ends without all of its strings");
 	if (tables->is_cut)
-		profile_note(profile, "the file is truncated at offset %zu", tables->whole_size);
+		imported_cut_at(profile, "offset", tables->whole_size);
 
 	const uint64_t *numbers = tables->numbers.of;
 	profile->run.start_ns = numbers[PROFILE_TIME] ? numbers[PROFILE_TIME] : UNKNOWN;

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "formats/gzip.h"
 
 #define ROW(name) extern const struct reader name;
@@ -33,21 +32,22 @@ static const struct reader *find_reader(struct bytes file)
 	return NULL;
 }
 
-static bool has_prefix(struct bytes file, const char *prefix)
-{
-	return file.size >= strlen(prefix) && memcmp(file.at, prefix, strlen(prefix)) == 0;
-}
-
 static struct error *not_a_profile(struct bytes file)
 {
 	if (file.size == 0)
 		return error_new("the file is empty");
-	if (has_prefix(file, "\xff\xfe") || has_prefix(file, "\xfe\xff"))
+	if (file_starts_with(file, "\xff\xfe") || file_starts_with(file, "\xfe\xff"))
 		return error_hint(error_new("this text is in UTF-16"),
 		                  "convert it with 'iconv -f UTF-16 -t UTF-8'");
-	if (has_prefix(file, "\177ELF"))
+	if (file_starts_with(file, "\177ELF"))
 		return error_hint(error_new("this is a program, not a profile"),
-		                  "to profile it, run 'truprof -- PROGRAM'");
+		                  "to profile it, run 'truprof -- PROGRAM'; to name a gmon.out's "
+		                  "functions, give it with --exe");
+	if (memmem(file.at, MIN(file.size, BUFSIZ), "\n\t    ", strlen("\n\t    ")) &&
+	    memmem(file.at, MIN(file.size, BUFSIZ), " (/", strlen(" (/")))
+		return error_hint(
+		        error_new("this looks like perf script's text without its headings"),
+		        "have comm, tid and time among the fields of -F");
 	AUTO(vec_deinit) struct buffer names = {0};
 	for (size_t i = 0; i < COUNT_OF(readers); i++)
 		buffer_printf(&names, "%s%s", i ? ", " : "", readers[i]->name);
@@ -91,9 +91,15 @@ struct error *format_load(const char *path, const struct read_options *options,
 	if (error && error->number == EISDIR && starts_with(path_name(path), "perf.data"))
 		return error_hint(error, "run 'perf script -i %s | truprof report -'", path);
 	TRY(error);
+	return format_load_contents(path, &file, options, ret);
+}
+
+struct error *format_load_contents(const char *path, const struct file_contents *file,
+                                   const struct read_options *options, struct profile **ret)
+{
 	struct read_options own = *options;
-	own.is_mapped = file.mapped;
+	own.is_mapped = file->mapped;
 	own.modified_ns = modified_ns(path);
-	return error_wrap(format_load_bytes(file.bytes, &own, ret), "%s",
+	return error_wrap(format_load_bytes(file->bytes, &own, ret), "%s",
 	                  equal(path, "-") ? "standard input" : path);
 }

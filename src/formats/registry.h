@@ -1,12 +1,17 @@
 /* Finds the reader for a file, and the writer for a format's name. */
 #pragma once
 
+#include "base/file.h"
 #include "formats/format.h"
 
 /** Reads a file of any format, gzipped or not. "-" is standard input. */
 MUST_USE struct error *format_load(const char *path, const struct read_options *options,
                                    struct profile **ret);
-/** The same, for bytes that are already at hand. Errors do not name the file. */
+/** The same, for a file that has been read already. */
+MUST_USE struct error *format_load_contents(const char *path, const struct file_contents *file,
+                                            const struct read_options *options,
+                                            struct profile **ret);
+/** The same, for bytes that come from no file. Errors do not name the file. */
 MUST_USE struct error *format_load_bytes(struct bytes file, const struct read_options *given,
                                          struct profile **ret);
 

@@ -1,5 +1,7 @@
 #include "render/hue.h"
 
+#include "base/file.h"
+
 enum { HUE_PROGRAM = 34, HUE_KERNEL = 345, HUE_C_LIBRARY = 208, HUE_SPREAD = 18 };
 
 static uint32_t hash_text(const char *text)
@@ -15,7 +17,7 @@ static uint32_t hue_of_binary(const char *path)
 		return HUE_KERNEL;
 	if (starts_with(name, "libc.so") || starts_with(name, "ld-"))
 		return HUE_C_LIBRARY;
-	if (strstr(name, ".so") || starts_with(name, "["))
+	if (file_is_library(name) || starts_with(name, "["))
 		return library_hues[hash_text(name) % COUNT_OF(library_hues)];
 	return HUE_PROGRAM;
 }

@@ -95,7 +95,8 @@ static struct error *parse_name(struct callgrind_parser *parser, enum callgrind_
 }
 
 /* Callgrind adds '2 to a function that is running already, and on request its callers' names. */
-static struct error *parse_function(struct callgrind_parser *parser, char *text, uint32_t *ret)
+static struct error *parse_function(struct callgrind_parser *parser, char *text, uint32_t *ret,
+                                    bool *runs)
 {
 	TRY(parse_name(parser, NAME_OF_FUNCTION, text, ret));
 	const char *name = profile_text(parser->profile, *ret);
@@ -103,6 +104,7 @@ static struct error *parse_function(struct callgrind_parser *parser, char *text,
 	/* Rust has lifetimes, as in <'a> and &'a. */
 	while (mark && (mark == name || strchr("<& (", mark[-1])))
 		mark = strchr(mark + 1, '\'');
+	*runs = mark && isdigit((unsigned char)mark[1]) && mark[1] != '0';
 	if (mark)
 		*ret = intern_bytes(&parser->profile->strings, name, mark - name);
 	return NULL;
@@ -115,7 +117,7 @@ static struct error *enter_function(struct callgrind_parser *parser, char *text)
 	if (parser->has_function_files)
 		entry->file = parser->function_file;
 	entry->function = (struct callgrind_function){parser->object, entry->file, NO_ID};
-	return parse_function(parser, text, &entry->function.name);
+	return parse_function(parser, text, &entry->function.name, &(bool){false});
 }
 
 static struct error *enter_file(struct callgrind_parser *parser, char *text)
@@ -133,6 +135,7 @@ static struct error *begin_call(struct callgrind_parser *parser, char *text)
 		return lines_error(&parser->lines, "calls= needs a count, and cfn= before it");
 	if (parser->not_counted)
 		parser->entry.calls = UNKNOWN;
+	parser->entry.reenters = parser->callee_runs;
 	parser->entry.callee = (struct callgrind_function){
 	        parser->has_callee_object ? parser->callee.object : parser->object,
 	        parser->has_callee_file ? parser->callee.file : parser->entry.file,
@@ -156,7 +159,7 @@ static struct error *parse_assignment(struct callgrind_parser *parser, const cha
 	if (equal(key, "calls"))
 		return begin_call(parser, text);
 	if (equal(key, "cfn"))
-		return parse_function(parser, text, &parser->callee.name);
+		return parse_function(parser, text, &parser->callee.name, &parser->callee_runs);
 	if (equal(key, "cfi") || equal(key, "cfl")) {
 		parser->has_callee_file = true;
 		return parse_name(parser, NAME_OF_FILE, text, &parser->callee.file);

@@ -20,6 +20,7 @@ struct callgrind_entry {
 	struct callgrind_function function;
 	struct callgrind_function callee; /* its name is NO_ID unless this is a call */
 	uint64_t calls;                   /* or UNKNOWN */
+	bool reenters;                    /* the callee is running already */
 	uint32_t file, line;
 	uint64_t address; /* or UNKNOWN */
 };
@@ -54,7 +55,7 @@ struct callgrind_parser {
 	struct callgrind_entry entry;
 	/* For the next calls= line. */
 	struct callgrind_function callee;
-	bool has_callee_object, has_callee_file, not_counted;
+	bool has_callee_object, has_callee_file, callee_runs, not_counted;
 };
 
 void callgrind_parser_init(struct callgrind_parser *parser, struct bytes file,

@@ -33,11 +33,6 @@ uint32_t firefox_tables_stack(struct firefox_tables *tables, uint32_t node)
 	return map_get(&tables->stacks, node);
 }
 
-static uint64_t or_null(uint32_t id)
-{
-	return id == NO_ID ? UNKNOWN : id;
-}
-
 static uint64_t line_or_null(uint32_t line)
 {
 	return line ? line : UNKNOWN;
@@ -45,7 +40,7 @@ static uint64_t line_or_null(uint32_t line)
 
 static uint64_t string_of(struct firefox_tables *tables, const char *text)
 {
-	return or_null(intern(&tables->strings, text));
+	return widen_id(intern(&tables->strings, text));
 }
 
 static enum firefox_category category_of(const struct groups *lines, uint32_t group)
@@ -69,7 +64,7 @@ static void put_stacks(struct firefox_tables *tables, struct json *json)
 	const struct tree_node *nodes = tables->tree->nodes.at;
 	const struct map *rows = &tables->stacks;
 	begin_table(json, "stackTable", rows);
-	PUT_COLUMN(json, "prefix", rows, json_uint, or_null(map_get(rows, nodes[key].parent)));
+	PUT_COLUMN(json, "prefix", rows, json_uint, widen_id(map_get(rows, nodes[key].parent)));
 	PUT_COLUMN(json, "frame", rows, json_uint, row_of(&tables->frames, nodes[key].group));
 	PUT_COLUMN(json, "category", rows, json_uint, category_of(tables->lines, nodes[key].group));
 	PUT_COLUMN(json, "subcategory", rows, json_uint, 0);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "formats/gmon/calls.h"
 #include "formats/gmon/histogram.h"
+#include "formats/imported.h"
 
 enum { PAGE = 4096, TEXT_ROUNDING = 4 };
 
@@ -192,6 +193,8 @@ static void add_notes(const struct attribution *work, uint64_t jumps)
 		                      "executable with --exe");
 	else
 		image_add_notes(work->program, profile);
+	if (gmon->cut_at)
+		imported_cut_at(profile, "offset", gmon->cut_at);
 	if (gmon->full_bins)
 		profile_note(profile,
 		             "the histogram has saturated in %zu of its bins, so the hottest code "
@@ -205,8 +208,8 @@ static void add_notes(const struct attribution *work, uint64_t jumps)
 		             "some out: callers may have cost more than is shown");
 	if (jumps)
 		profile_note(profile,
-		             "%" PRIu64 " tail calls are shown under the function that made them, "
-		             "not under the caller that the file names",
+		             "tail calls (%" PRIu64 ") are shown under the function that made "
+		             "them, not under the caller that the file names",
 		             jumps);
 	if (work->by_glibc && work->program && starts_threads(work->program))
 		profile_note(profile,

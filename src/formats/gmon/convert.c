@@ -184,14 +184,13 @@ static void convert_arcs(const struct conversion *work)
 	}
 	if (adopted)
 		intern_printf(work->notes,
-		              "%" PRIu64 " calls have no known caller in the executable; as gprof "
-		              "needs one, the entry point (_start) stands in",
+		              "gprof needs a caller for each call, so the entry point (_start) "
+		              "stands in for %" PRIu64 " with none in the executable",
 		              adopted);
 	if (lost)
 		intern_printf(work->notes,
-		              "%" PRIu64
-		              " calls are left out: their functions are not in %s, being "
-		              "inlined everywhere or in a library",
+		              "%" PRIu64 " of the calls went to functions that are not in %s, "
+		              "being inlined everywhere or in a library: those are left out",
 		              lost, program->path);
 }
 

@@ -28,6 +28,7 @@ struct gmon_arc {
 struct gmon_summary {
 	uint32_t version; /* 0 for the BSD layouts */
 	size_t histograms, arcs, block_counts;
+	bool is_cut; /* the file ends inside a record */
 };
 
 struct gmon {
@@ -39,6 +40,7 @@ struct gmon {
 	VEC(struct gmon_arc) arcs;
 	size_t full_bins; /* that held their highest value, and so may have lost samples */
 	size_t block_counts;
+	size_t cut_at; /* the size of a file that ends inside a record, or 0 */
 	struct index histogram_index, arc_index;
 };
 

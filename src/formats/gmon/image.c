@@ -64,7 +64,7 @@ struct error *image_open(const char *path, const char *sysroot, struct image **r
 {
 	AUTO(file_contents_deinit) struct file_contents file = {0};
 	TRY(file_contents_read(path, &file));
-	if (file.bytes.size >= SELFMAG && memcmp(file.bytes.at, ELFMAG, SELFMAG) == 0) {
+	if (file_starts_with(file.bytes, ELFMAG)) {
 		AUTO(free) char *full_path = realpath(path, NULL);
 		struct binary *binary;
 		TRY(binary_open(full_path ? full_path : path, &binary));

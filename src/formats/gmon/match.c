@@ -37,7 +37,7 @@ struct image *match_main_program(const struct profile *profile)
 	uint64_t most = 0;
 	for (size_t i = 0; i < profile->binaries.count; i++) {
 		const char *path = profile_text(profile, profile->binaries.at[i].path);
-		if ((best && weights[i] <= most) || !path || strstr(path_name(path), ".so"))
+		if ((best && weights[i] <= most) || !path || file_is_library(path))
 			continue;
 		AUTO(binary_destroy) struct binary *binary = NULL;
 		AUTO(error_destroy) struct error *error = binary_open(path, &binary);

@@ -4,6 +4,8 @@
 #include "profile/profile.h"
 
 enum { BSD_VERSION = 0x51879, OLD_BSD_RATE = 100 };
+/* A histogram that lacks more bytes than this has a damaged size. */
+enum { MOST_MISSING = 1 << 24 };
 
 static const struct gmon_target targets[] = {{8, false}, {4, false}, {8, true}, {4, true}};
 
@@ -13,7 +15,6 @@ struct record {
 	uint32_t rate;
 	char dimension[GMON_DIMENSION_SIZE + 1];
 	size_t bin_size;
-	struct cursor bins;
 };
 
 struct parser {
@@ -33,10 +34,17 @@ static uint64_t read_pointer(struct parser *parser)
 	return cursor_uint(&parser->in, parser->pointer_size);
 }
 
-static struct error *add_histogram(struct parser *parser, struct record *record)
+/** Reads `size` bytes of bins. Those that a truncated file lacks stay empty. */
+static struct error *add_histogram(struct parser *parser, struct record *record, uint64_t size)
 {
-	if (record->high < record->low)
-		return error_new("a histogram ends before it starts");
+	struct cursor *in = &parser->in;
+	size_t held = MIN(size, cursor_left(in));
+	if (record->high < record->low || size - held > MOST_MISSING ||
+	    (size > held && size > record->bin_size * (record->high - record->low)))
+		return error_new("offset %zu: a histogram's range or size is damaged",
+		                 in->position);
+	struct cursor bins = cursor_part(in, held);
+	cursor_skip(in, size - held);
 	parser->summary.histograms++;
 	struct gmon *sum = parser->sum;
 	if (!sum)
@@ -51,10 +59,10 @@ static struct error *add_histogram(struct parser *parser, struct record *record)
 	sum->rate = record->rate;
 	memcpy(sum->dimension, record->dimension, sizeof(sum->dimension));
 
-	size_t count = cursor_left(&record->bins) / record->bin_size;
-	struct gmon_histogram *histogram = gmon_histogram(sum, record->low, record->high, count);
-	vec_each (bin, &histogram->bins) {
-		uint64_t samples = cursor_uint(&record->bins, record->bin_size);
+	uint64_t *bin =
+	        gmon_histogram(sum, record->low, record->high, size / record->bin_size)->bins.at;
+	for (; cursor_left(&bins) >= record->bin_size; bin++) {
+		uint64_t samples = cursor_uint(&bins, record->bin_size);
 		sum->full_bins += samples == UINT64_MAX >> (64 - 8 * record->bin_size);
 		if (samples) /* most pages of bins then stay untouched */
 			*bin = add_capped(*bin, samples);
@@ -68,6 +76,8 @@ static void read_arc(struct parser *parser, size_t count_size)
 	arc.from = read_pointer(parser);
 	arc.to = read_pointer(parser);
 	arc.count = cursor_uint(&parser->in, count_size);
+	if (parser->in.failed)
+		return;
 	parser->summary.arcs++;
 	if (parser->sum)
 		gmon_add_arc(parser->sum, arc);
@@ -81,11 +91,10 @@ static struct error *read_gnu_histogram(struct parser *parser)
 	uint64_t count = cursor_u32(&parser->in);
 	record.rate = cursor_u32(&parser->in);
 	struct bytes dimension = cursor_bytes(&parser->in, GMON_DIMENSION_SIZE + 1);
-	record.bins = cursor_part(&parser->in, count * record.bin_size);
 	if (parser->in.failed)
-		return error_new("it ends inside a histogram");
+		return NULL;
 	strncpy(record.dimension, (const char *)dimension.at, GMON_DIMENSION_SIZE);
-	return add_histogram(parser, &record);
+	return add_histogram(parser, &record, count * record.bin_size);
 }
 
 static bool is_gnu(struct bytes file)
@@ -111,11 +120,11 @@ static struct error *read_gnu(struct parser *parser)
 			cursor_skip(in, 2 * parser->pointer_size * cursor_u32(in));
 			parser->summary.block_counts++;
 		} else {
-			return error_new("the record at byte %zu is of no known kind",
+			return error_new("offset %zu: a record is of no known kind",
 			                 in->position - 1);
 		}
 	}
-	return in->failed ? error_new("it ends inside a record") : NULL;
+	return NULL;
 }
 
 /*
@@ -129,7 +138,7 @@ static size_t bsd_count_size(const struct parser *parser)
 	struct cursor in = parser->in;
 	uint32_t first = 0;
 	size_t arcs = 0, alike = 0;
-	for (; cursor_left(&in); arcs++) {
+	for (; cursor_left(&in) >= 24; arcs++) {
 		cursor_skip(&in, 20);
 		uint32_t upper = cursor_u32(&in);
 		if (upper > UINT16_MAX)
@@ -167,14 +176,9 @@ static struct error *read_bsd(struct parser *parser)
 	struct record record;
 	bool versioned;
 	uint32_t size = read_bsd_header(parser, &record, &versioned);
-	if (size < in->position)
-		return error_new("its histogram is shorter than its header");
-	record.bins = cursor_part(in, size - in->position);
-	if (in->failed)
-		return error_new("it ends inside its histogram");
-	if (cursor_left(in) % (3 * parser->pointer_size))
-		return error_new("it ends inside an arc");
-	TRY(add_histogram(parser, &record));
+	if (in->failed || size < in->position)
+		return error_new("offset 0: its header is damaged or cut off");
+	TRY(add_histogram(parser, &record, size - in->position));
 	for (size_t count_size = bsd_count_size(parser); cursor_left(in);) {
 		read_arc(parser, count_size);
 		cursor_skip(in, parser->pointer_size - count_size);
@@ -214,6 +218,7 @@ static struct error *read_as(struct bytes file, struct gmon_target target, struc
 	struct parser parser = parser_for(file, target, sum);
 	struct error *error = is_gnu(file) ? read_gnu(&parser) : read_bsd(&parser);
 	*ret = parser.summary;
+	ret->is_cut = parser.in.failed;
 	return error;
 }
 
@@ -223,7 +228,7 @@ static bool reads_as(struct bytes file, struct gmon_target target, struct gmon_s
 	if (!header_suits(file, target))
 		return false;
 	AUTO(error_destroy) struct error *error = read_as(file, target, NULL, ret);
-	return !error;
+	return !error && !ret->is_cut;
 }
 
 /** The target for which the records end with the file, or else the one that gets furthest. */
@@ -262,5 +267,6 @@ struct error *gmon_parse(struct bytes file, struct gmon *gmon, struct gmon_summa
 		                 endianness(*wanted));
 	TRY(read_as(file, *wanted, gmon, ret));
 	gmon->block_counts += ret->block_counts;
+	gmon->cut_at = ret->is_cut ? file.size : gmon->cut_at;
 	return NULL;
 }

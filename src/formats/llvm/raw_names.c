@@ -1,15 +1,12 @@
 #include "formats/llvm/raw_names.h"
 
-#include <libdeflate.h>
-
 #include "base/cursor.h"
+#include "formats/gzip.h"
 
-enum { NAME_SEPARATOR = 1, DEFLATE_BEST_RATIO = 1032 };
+enum { NAME_SEPARATOR = 1 };
 
 /* From libiberty, which does not install the header. */
 void *md5_buffer(const char *bytes, size_t size, void *digest);
-
-DEFINE_DESTROY(libdeflate_free_decompressor, struct libdeflate_decompressor)
 
 static void add_names(struct raw_names *names, const char *text, size_t size)
 {
@@ -27,9 +24,7 @@ static void add_names(struct raw_names *names, const char *text, size_t size)
 struct error *raw_names_read(struct raw_names *names, struct bytes section)
 {
 	AUTO(libdeflate_free_decompressor)
-	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-	if (!inflater)
-		mem_exhausted();
+	struct libdeflate_decompressor *inflater = inflater_create();
 	struct cursor in = cursor_over(section, false);
 	while (cursor_left(&in)) {
 		uint64_t size = cursor_uleb(&in);
@@ -37,7 +32,7 @@ struct error *raw_names_read(struct raw_names *names, struct bytes section)
 			continue; /* padding */
 		uint64_t packed_size = cursor_uleb(&in);
 		struct bytes chunk = cursor_bytes(&in, packed_size ? packed_size : size);
-		if (in.failed || size / DEFLATE_BEST_RATIO > chunk.size)
+		if (in.failed || size / DEFLATE_MAX_RATIO > chunk.size)
 			return error_new("its names are damaged");
 		AUTO(free) char *unpacked = packed_size ? mem_zeroed(size, 1) : NULL;
 		if (unpacked && libdeflate_zlib_decompress(inflater, chunk.at, chunk.size, unpacked,

@@ -1,6 +1,7 @@
 #include "formats/perf/header.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "formats/perf/features.h"
 
 enum { WORD = 8, PIPE_HEADER_SIZE = 16, FEATURE_WORDS = 4, SECTION_SIZE = 16, TYPE_NAME_SIZE = 64 };
@@ -14,15 +15,10 @@ enum {
 	FLAG_USE_CLOCKID = 25
 };
 
-static bool has_magic(struct bytes file, const char *magic)
-{
-	return file.size >= WORD && memcmp(file.at, magic, WORD) == 0;
-}
-
 bool perf_header_recognises(struct bytes file)
 {
-	return has_magic(file, "PERFILE2") || has_magic(file, "2ELIFREP") ||
-	       has_magic(file, "PERFFILE");
+	return file_starts_with(file, "PERFILE2") || file_starts_with(file, "2ELIFREP") ||
+	       file_starts_with(file, "PERFFILE");
 }
 
 /* A field of perf_event_attr; 0 if the perf that wrote it was older than the field. */

@@ -5,8 +5,8 @@
 
 /* A command has at most 15 bytes, so a heading has ended by then. */
 enum { WORD_LIMIT = 16 };
-/* perf pads a period to this width, which tells it from a thread id. */
-enum { PERIOD_WIDTH = 10 };
+/* perf pads fields to these widths, which tell them from other numbers. */
+enum { PERIOD_WIDTH = 10, ADDRESS_WIDTH = 16 };
 
 struct word {
 	char *start, *end;
@@ -180,6 +180,32 @@ static const char *if_known(const char *text)
 	return !*text || equal(text, "[unknown]") ? NULL : text;
 }
 
+/* `-F +insn` and the like print their fields after the binary. */
+static void drop_later_fields(char *text)
+{
+	char *binary = strstr(text, " (/");
+	binary = binary ? binary : strstr(text, " ([");
+	for (char *end = binary; end && (end = strstr(end, ") ")); end++) {
+		const char *field = skip_blanks(end + 1);
+		if (field[strcspn(field, ":/ ")] == ':') {
+			end[1] = 0;
+			return;
+		}
+	}
+}
+
+char *script_own_frame(char *rest)
+{
+	char *found = rest;
+	for (char *start = rest, *end; *start; start = end + strcspn(end, " ")) {
+		uint64_t address;
+		end = skip_blanks(start);
+		if (scan_number(&end, 16, &address) && *end == ' ' && end - start > ADDRESS_WIDTH)
+			found = start;
+	}
+	return found;
+}
+
 bool script_parse_frame(char *line, struct script_frame *ret)
 {
 	uint64_t address;
@@ -187,6 +213,7 @@ bool script_parse_frame(char *line, struct script_frame *ret)
 	if (!scan_number(&line, 16, &address) || (*line && !is_blank(*line)))
 		return false;
 	*ret = (struct script_frame){.address = address};
+	drop_later_fields(line);
 	char *end = line + strlen(line), *binary = find_binary(line, end);
 	if (binary) {
 		*binary = end[-1] = 0;

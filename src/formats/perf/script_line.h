@@ -20,4 +20,6 @@ struct script_frame {
 };
 
 bool script_parse_heading(char *line, struct script_heading *ret);
+/** Where the frame starts in a heading's `rest`: `-F +addr` puts an address of data before it. */
+char *script_own_frame(char *rest);
 bool script_parse_frame(char *line, struct script_frame *ret);

@@ -2,6 +2,7 @@
 
 #include <libdeflate.h>
 
+#include "base/file.h"
 #include "base/text.h"
 
 enum { COMPRESSION_LEVEL = 3 };
@@ -110,7 +111,7 @@ static size_t find_program(const struct profile *profile)
 {
 	for (size_t id = 0; id < profile->binaries.count; id++) {
 		const char *path = profile_text(profile, profile->binaries.at[id].path);
-		if (path && *path != '[' && !strstr(path_name(path), ".so"))
+		if (path && *path != '[' && !file_is_library(path))
 			return id;
 	}
 	return 0;

@@ -129,6 +129,17 @@ static struct relative relative_of(const struct graph *graph, uint32_t edge, uin
 	                         (arc->caller == arc->callee) + graph_arc_is_inner(graph, arc)};
 }
 
+/** The line, in the machine-code function, of a location that has a frame. */
+static struct gprof_function place_of(const struct profile *profile, uint32_t location)
+{
+	const struct profile_location *row = &profile->locations.at[location];
+	const struct profile_frame *frame = &profile->frames.at[row->frame];
+	while (frame->outer != NO_ID)
+		frame = &profile->frames.at[frame->outer];
+	return (struct gprof_function){row->address, profile_text(profile, frame->file),
+	                               frame->line};
+}
+
 /** Adds a caller once for each line that it calls from. An estimate is in proportion to calls. */
 static void add_calling_lines(struct printer *printer, uint32_t edge, struct relative whole)
 {
@@ -137,7 +148,7 @@ static void add_calling_lines(struct printer *printer, uint32_t edge, struct rel
 	digraph_each_out (part, &printer->sites, edge) {
 		const struct profile_arc *arc = &profile->arcs.at[part];
 		struct gprof_function place =
-		        arc->site == NO_ID ? whole.place : page_place(printer->page, arc->site);
+		        arc->site == NO_ID ? whole.place : place_of(profile, arc->site);
 		uint32_t *id = map_slot(&lines, place.line);
 		if (*id == NO_ID) {
 			*id = printer->relatives.count;

@@ -6,6 +6,7 @@
 /** A function, or one of its lines. */
 struct row {
 	const struct graph_node *node;
+	const char *name; /* of the function, or of one that is inlined into it */
 	struct gprof_function place;
 	double self;
 	uint64_t calls;
@@ -31,20 +32,24 @@ static void split_by_line(const struct page *page, row_vec *rows)
 		if (location == NO_ID || profile->locations.at[location].frame == NO_ID ||
 		    !profile_event_includes(profile, 0, sample->event))
 			continue;
-		uint32_t function =
-		        profile_machine_function(profile, profile->locations.at[location].frame);
-		struct gprof_function place = page_place(page, location);
-		if (!place.line || place.line == rows->at[function].place.line)
+		uint32_t innermost = profile->locations.at[location].frame;
+		const struct profile_frame *frame = &profile->frames.at[innermost];
+		uint32_t function = profile_machine_function(profile, innermost);
+		const char *name = page->graph->nodes.at[frame->function].function.name;
+		struct gprof_function place = {profile->locations.at[location].address,
+		                               profile_text(profile, frame->file), frame->line};
+		if (!place.line ||
+		    (frame->outer == NO_ID && place.line == rows->at[function].place.line))
 			continue;
 		uint32_t hash = hash_pair(function, place.line), found = NO_ID;
 		index_each (id, &lines, hash)
 			if (rows->at[id].node == rows->at[function].node &&
-			    rows->at[id].place.line == place.line &&
+			    rows->at[id].name == name && rows->at[id].place.line == place.line &&
 			    rows->at[id].place.file == place.file)
 				found = id;
 		if (found == NO_ID) {
 			index_add(&lines, hash, found = rows->count);
-			vec_push(rows, {rows->at[function].node, place});
+			vec_push(rows, {rows->at[function].node, name, place});
 		}
 		rows->at[found].place.address = MIN(rows->at[found].place.address, place.address);
 		rows->at[found].self += sample->weight;
@@ -56,7 +61,8 @@ static void gather_rows(const struct page *page, row_vec *rows)
 {
 	const struct graph *graph = page->graph;
 	vec_each (node, &graph->nodes)
-		vec_push(rows, {node, node->function.facts, node->self, node->calls});
+		vec_push(rows, {node, node->function.name, node->function.facts, node->self,
+		                node->calls});
 	if (page->options->by_line)
 		split_by_line(page, rows);
 	size_t kept = 0;
@@ -125,7 +131,7 @@ void print_flat_profile(const struct page *page)
 		} else {
 			put_spaces(page->out, 27);
 		}
-		fprintf(page->out, "  %s\n", page_label(page, node->function.name, row->place));
+		fprintf(page->out, "  %s\n", page_label(page, row->name, row->place));
 	}
 	if (!page->options->brief)
 		explain_flat_profile(page);

@@ -14,17 +14,6 @@ const char *page_label(const struct page *page, const char *name, struct gprof_f
 	                    place.address == UNKNOWN ? 0 : place.address);
 }
 
-struct gprof_function page_place(const struct page *page, uint32_t location)
-{
-	const struct profile *profile = &page->graph->profile;
-	const struct profile_location *row = &profile->locations.at[location];
-	const struct profile_frame *frame = &profile->frames.at[row->frame];
-	while (frame->outer != NO_ID)
-		frame = &profile->frames.at[frame->outer];
-	return (struct gprof_function){row->address, profile_text(profile, frame->file),
-	                               frame->line};
-}
-
 bool gprof_has_graph(const struct profile *profile)
 {
 	vec_each (arc, &profile->arcs)

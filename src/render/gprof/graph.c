@@ -168,6 +168,10 @@ static void split_arcs_in_proportion(struct graph *graph)
 		const struct graph_node *callee = graph->estimated
 		                                          ? graph_whole_of(graph, arc->callee)
 		                                          : &graph->nodes.at[arc->callee];
+		/* The table rounds the parts to add up, which would break the ties between them. */
+		if (graph->estimated && arc->children > 0)
+			arc->children = (callee->self + callee->children) *
+			                share_of(arc->calls, callee->calls);
 		move_to_self(arc, arc->children *
 		                          share_of(callee->self, callee->self + callee->children));
 	}

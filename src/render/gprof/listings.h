@@ -24,8 +24,6 @@ void explain_call_graph(const struct page *page);
 
 /** "NAME (FILE:LINE @ ADDRESS)" if lines are asked for and known; otherwise the name. */
 const char *page_label(const struct page *page, const char *name, struct gprof_function place);
-/** The line, in the machine-code function, of a location that has a frame. */
-struct gprof_function page_place(const struct page *page, uint32_t location);
 
 static inline const char *page_name(const struct page *page, const struct graph_node *node)
 {

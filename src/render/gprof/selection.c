@@ -126,8 +126,9 @@ static void mark(struct selection *selection, const string_vec *symspecs, enum g
 static bool counts_calls(const char *symbol)
 {
 	symbol += strspn(symbol, "_");
-	return equal(symbol, "mcount") || equal(symbol, "mcount_internal") ||
-	       equal(symbol, "fentry__");
+	return equal(symbol, "mcount") || equal(symbol, "mcount@plt") ||
+	       equal(symbol, "mcount_internal") || equal(symbol, "fentry__") ||
+	       equal(symbol, "fentry__@plt");
 }
 
 void selection_init(struct selection *selection, const struct profile *profile,
