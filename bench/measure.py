@@ -1,5 +1,6 @@
 """Times commands, and pairs truprof's figure with a peer's from the same run."""
 
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -40,6 +41,11 @@ def measure(command: Command, stdin: Optional[Path] = None) -> Cost:
         subprocess.run(["/usr/bin/time", "-f", "%M", "-o", peak.name, *command], check=True,
                        stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         return Cost(time.perf_counter() - start, int(peak.read().split()[-1]) / 1024)
+
+
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def median(costs: Sequence[Cost]) -> Cost:

@@ -2,14 +2,13 @@
 
 import json
 import random
-import resource
 import statistics
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
-from .measure import ROOT, TRUPROF, Command, Row, compare, measure
+from .measure import ROOT, TRUPROF, Command, Row, children_cpu, compare, measure
 
 ROUNDS = 5
 PYTHON_WORK = "for _ in range({}): sorted(str(i * i) for i in range(20000))"
@@ -72,11 +71,6 @@ class Bench:
         rounds = [[stalled(recorder) for recorder in [[], *recorders]] for _ in range(ROUNDS)]
         alone, *others = (statistics.median(column) for column in zip(*rounds))
         return [other - alone for other in others]
-
-
-def children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def run(folder: Path) -> Iterator[Row]:
