@@ -19,39 +19,63 @@ static bool is_tie(const struct function *to, uint64_t target, bool conditional)
 	       (conditional || target != to->entry || surveyed(to)->is_no_entry);
 }
 
-static bool may_have_ties(const struct codemap *map, const struct surveyed *from,
-                          struct range range)
+static void add_tie(struct codemap *map, struct surveyed *from, const struct function *to,
+                    uint64_t target)
+{
+	struct tie *tie = arena_alloc(&map->arena, sizeof(*tie));
+	*tie = (struct tie){surveyed(to), target == to->entry, from->ties};
+	from->ties = tie;
+}
+
+static bool is_tied(const struct surveyed *from, const struct function *to)
+{
+	const struct tie *tie = from->ties;
+	while (tie && &tie->to->function != to)
+		tie = tie->next;
+	return tie;
+}
+
+/*
+ * Bytes that merely look like a jump hardly ever hit an entry, so those that do are believed. This
+ * gives whether they settle the matter: if not, the code must be decoded, which is far slower.
+ */
+static bool guess_ties(struct codemap *map, struct surveyed *from, struct range range)
 {
 	const range_vec *code = &map->sources.binary->code;
 	AUTO(vec_deinit) guess_vec guesses = {0};
+	AUTO(vec_deinit) function_vec unsure = {0};
 	map->instructions->guess_references(code_in(map, range), code->at->start,
 	                                    vec_last(code)->end, &guesses);
 	vec_each (guess, &guesses) {
-		if (guess->control != CONTROL_JUMP && guess->control != CONTROL_BRANCH)
+		if ((guess->control != CONTROL_JUMP && guess->control != CONTROL_BRANCH) ||
+		    (guess->target >= range.start && guess->target < range.end))
 			continue;
-		const struct function *to =
-		        guess->target >= range.start && guess->target < range.end
-		                ? &from->function
-		                : survey_owner(map, guess->target);
-		if (!to || (to != &from->function &&
-		            is_tie(to, guess->target, guess->control == CONTROL_BRANCH)))
-			return true;
+		const struct function *to = survey_owner(map, guess->target);
+		if (!to)
+			return false;
+		if (to == &from->function ||
+		    !is_tie(to, guess->target, guess->control == CONTROL_BRANCH))
+			continue;
+		if (guess->target == to->entry)
+			add_tie(map, from, to, guess->target);
+		else
+			vec_push(&unsure, to);
 	}
-	return false;
+	vec_each (to, &unsure)
+		if (!surveyed(*to)->is_no_entry || !is_tied(from, *to))
+			return false;
+	return true;
 }
 
-static void find_ties(struct codemap *map, struct surveyed *from, struct range range)
+static void decode_ties(struct codemap *map, struct surveyed *from, struct range range)
 {
 	struct code_run run = code_in(map, range);
 	for (struct instruction jump; code_next(map, &run, &jump);) {
 		struct function *to =
 		        instruction_jumps(&jump) ? survey_find(map, jump.target) : NULL;
-		if (!to || to == &from->function ||
-		    !is_tie(to, jump.target, jump.control == CONTROL_BRANCH))
-			continue;
-		struct tie *tie = arena_alloc(&map->arena, sizeof(*tie));
-		*tie = (struct tie){surveyed(to), jump.target == to->entry, from->ties};
-		from->ties = tie;
+		if (to && to != &from->function &&
+		    is_tie(to, jump.target, jump.control == CONTROL_BRANCH))
+			add_tie(map, from, to, jump.target);
 	}
 }
 
@@ -62,8 +86,8 @@ static const struct tie *ties_of(struct codemap *map, struct surveyed *from)
 		return from->ties;
 	from->ties_known = true;
 	for (const struct extent *extent = &from->extents; extent; extent = extent->next)
-		if (!extent->joined && may_have_ties(map, from, extent->range))
-			find_ties(map, from, extent->range);
+		if (!extent->joined && !guess_ties(map, from, extent->range))
+			decode_ties(map, from, extent->range);
 	return from->ties;
 }
 

@@ -163,25 +163,66 @@ static const uint8_t forms[256] = {
         [0x35] = FORM_RELATIVE, [0x3d] = FORM_RELATIVE, [0xb8 ... 0xc7] = FORM_ABSOLUTE,
 };
 
-/* The range is tested first, and without a branch on the form: few operands pass it. */
-static void guess_references(struct code_run run, uint64_t low, uint64_t high, guess_vec *guesses)
+enum { OPERAND_SIZE = sizeof(int32_t), LANES = 16, BLOCK = 64 };
+typedef uint8_t lanes __attribute__((vector_size(LANES)));
+
+static lanes lanes_at(const uint8_t *code)
+{
+	lanes bytes;
+	memcpy(&bytes, code, sizeof(bytes));
+	return bytes;
+}
+
+/* Bit i is set if an operand of one of the forms may start at code[i], with a small top byte. */
+static uint64_t likely_operands(const uint8_t *code, uint8_t top)
+{
+	uint64_t found = 0;
+	for (size_t at = 0; at < BLOCK; at += LANES) {
+		lanes first = lanes_at(code + at - 2), last = lanes_at(code + at - 1);
+		lanes lifted = lanes_at(code + at + OPERAND_SIZE - 1) + top;
+		lanes likely = (lanes)((((last & 0xfe) == 0xe8) | (last - 0xb8 <= 0xc7 - 0xb8) |
+		                        ((first == 0x0f) & ((last & 0xf0) == 0x80)) |
+		                        ((first == 0x8d) & ((last & 0xc7) == 0x05))) &
+		                       (lifted <= (uint8_t)(2 * top)));
+		uint64_t halves[2];
+		memcpy(halves, &likely, sizeof(halves));
+		for (size_t i = 0; i < COUNT_OF(halves); i++) /* one bit from each byte */
+			found |= (halves[i] & 0x8040201008040201) * 0x0101010101010101 >>
+			         56 << (at + 8 * i);
+	}
+	return found;
+}
+
+static inline void guess_at(struct code_run run, size_t i, uint64_t low, uint64_t high,
+                            guess_vec *guesses)
 {
 	static const uint8_t controls[FORM_ABSOLUTE + 1] = {[FORM_CALL] = CONTROL_CALL,
 	                                                    [FORM_JUMP] = CONTROL_JUMP,
 	                                                    [FORM_BRANCH] = CONTROL_BRANCH};
 	const uint8_t *code = run.bytes.at;
-	for (size_t i = 1; i + sizeof(int32_t) <= run.bytes.size; i++) {
-		int32_t operand;
-		memcpy(&operand, code + i, sizeof(operand));
-		enum form form = forms[code[i - 1]];
-		uint64_t next = run.address + i + sizeof(operand);
-		uint64_t target = (next & -(uint64_t)(form != FORM_ABSOLUTE)) + operand;
-		if (!((form != FORM_NONE) & (target - low < high - low)))
+	int32_t operand;
+	memcpy(&operand, code + i, sizeof(operand));
+	enum form form = forms[code[i - 1]];
+	uint64_t next = run.address + i + sizeof(operand);
+	uint64_t target = (next & -(uint64_t)(form != FORM_ABSOLUTE)) + operand;
+	if (!((form != FORM_NONE) & (target - low < high - low)))
+		return;
+	uint8_t opcode = i > 1 ? code[i - 2] : 0;
+	if ((form != FORM_BRANCH || opcode == 0x0f) && (form != FORM_RELATIVE || opcode == 0x8d))
+		vec_push(guesses, {target, controls[form]});
+}
+
+static void guess_references(struct code_run run, uint64_t low, uint64_t high, guess_vec *guesses)
+{
+	uint64_t top = (MAX(high, run.address + run.bytes.size) >> 24) + 1;
+	for (size_t i = 1; i + OPERAND_SIZE <= run.bytes.size;) {
+		if (i < 2 || i + BLOCK + OPERAND_SIZE > run.bytes.size || top > INT8_MAX) {
+			guess_at(run, i++, low, high, guesses);
 			continue;
-		uint8_t opcode = i > 1 ? code[i - 2] : 0;
-		if ((form != FORM_BRANCH || opcode == 0x0f) &&
-		    (form != FORM_RELATIVE || opcode == 0x8d))
-			vec_push(guesses, {target, controls[form]});
+		}
+		for (uint64_t left = likely_operands(run.bytes.at + i, top); left; left &= left - 1)
+			guess_at(run, i + __builtin_ctzll(left), low, high, guesses);
+		i += BLOCK;
 	}
 }
 
