@@ -21,7 +21,7 @@ size_t utf8_decode(const char *text, uint32_t *code)
 }
 
 /* C0 and C1 controls drive a terminal; the direction overrides reorder what follows them. */
-static bool is_control(uint32_t code)
+bool text_is_control(uint32_t code)
 {
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x202a && code <= 0x202e) ||
 	       (code >= 0x2066 && code <= 0x2069);
@@ -51,7 +51,7 @@ void text_add_printable(struct buffer *out, const char *text)
 	while (*text) {
 		size_t run = 0, length;
 		uint32_t code;
-		while ((length = utf8_decode(text + run, &code)) && !is_control(code))
+		while ((length = utf8_decode(text + run, &code)) && !text_is_control(code))
 			run += length;
 		buffer_add(out, text, run);
 		text += run;

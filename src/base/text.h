@@ -7,6 +7,8 @@
 
 /** The length of the well-formed UTF-8 character at `text`, or 0 if there is none. */
 size_t utf8_decode(const char *text, uint32_t *code);
+/** Whether a terminal would act on the character, or turn the text around it. */
+bool text_is_control(uint32_t code);
 /** Whether it is all printable ASCII, as nearly every name is. Much faster than decoding it. */
 bool text_is_plain(const char *text, size_t length);
 /** Adds `text` with control characters and malformed UTF-8 spelled as \xNN. */

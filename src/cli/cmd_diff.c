@@ -137,6 +137,7 @@ static struct error *run(struct invocation *invocation)
 	TRY(parse(invocation, &comparison));
 	TRY(load_side(options, &comparison, OLD));
 	TRY(load_side(options, &comparison, NEW));
+	sides_warn(&comparison.sides, comparison.format == TEXT);
 	sides_compare(&comparison.sides, comparison.noise / 100);
 	if (comparison.format == TEXT)
 		print_text(&comparison, options->all);

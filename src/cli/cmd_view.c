@@ -95,6 +95,7 @@ static struct error *write_comparison(const struct invocation *invocation, const
 	              options->base.count));
 	TRY(sides_add(&sides, NEW, &options->input, BY_FUNCTION,
 	              count ? invocation->operands : usual, MAX(count, 1)));
+	sides_warn(&sides, false);
 	sides_compare(&sides, DIFF_USUAL_NOISE);
 	return write_page(options, sides_new(&sides), &sides.diff, path);
 }

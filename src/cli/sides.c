@@ -31,7 +31,6 @@ struct error *sides_add(struct sides *sides, enum side side, const struct input_
 		vec_push(&sides->inputs, {0});
 		struct input *input = vec_last(&sides->inputs);
 		TRY(input_load(options, &paths[i], 1, true, input));
-		input_warn(input->profile);
 		bool follows = follow_event(input, &sides->inputs.at[i ? first : 0]);
 		if (!follows && i > 0)
 			return error_new("%s does not measure what %s does", paths[i], paths[0]);
@@ -48,6 +47,12 @@ void sides_compare(struct sides *sides, double machine_noise)
 	AUTO(progress_destroy) struct progress *progress = progress_create();
 	progress_set(progress, "comparing");
 	diff_compare(&sides->diff, machine_noise);
+}
+
+void sides_warn(const struct sides *sides, bool beside_text)
+{
+	vec_each (input, &sides->inputs)
+		(beside_text ? input_warn_beside_text : input_warn)(input->profile);
 }
 
 void sides_deinit(struct sides *sides)

@@ -15,6 +15,8 @@ MUST_USE struct error *sides_add(struct sides *sides, enum side side,
                                  const struct input_options *options, enum group_by by,
                                  char *const *paths, size_t count);
 void sides_compare(struct sides *sides, double machine_noise);
+/** As input_warn or input_warn_beside_text, for each run. */
+void sides_warn(const struct sides *sides, bool beside_text);
 void sides_deinit(struct sides *sides);
 DEFINE_DEINIT(sides_deinit, struct sides)
 

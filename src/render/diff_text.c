@@ -78,15 +78,21 @@ static void print_side(const struct terminal *terminal, const struct diff *diff,
 		overview_total(&line, groups->profile, groups->view.event);
 	terminal_paragraph(terminal, STYLE_PLAIN,
 	                   side == OLD ? "Old:   " : "New:   ", buffer_string(&line));
+	AUTO(interner_deinit) struct interner notes = {0};
 	vec_each (run, &diff->runs) {
+		const struct profile *profile = run->table.groups.profile;
 		quality.count = 0;
 		if (run->side != side)
 			continue;
-		bool is_poor = overview_quality(&quality, run->table.groups.profile);
+		vec_each (note, &profile->notes)
+			intern(&notes, profile_text(profile, *note));
+		bool is_poor = overview_quality(&quality, profile);
 		if (is_poor || &run->table == diff_table(diff, side))
 			terminal_paragraph(terminal, is_poor ? STYLE_YELLOW : STYLE_DIM, "       ",
 			                   buffer_string(&quality));
 	}
+	vec_each (note, &notes.strings)
+		terminal_paragraph(terminal, STYLE_YELLOW, "       ", *note);
 }
 
 static enum style style_of(const struct change *change)

@@ -55,6 +55,17 @@ static size_t gap_before(const struct grid_column *column)
 	return column->kind == GRID_SUFFIX ? 1 : GAP;
 }
 
+static void narrow_texts(struct grid *grid, size_t excess)
+{
+	vec_each (column, &grid->columns) {
+		if (column->kind != GRID_TEXT || column->width <= NARROWEST_NAME)
+			continue;
+		size_t taken = MIN(excess, column->width - NARROWEST_NAME);
+		column->width -= taken;
+		excess -= taken;
+	}
+}
+
 static void fit_columns(struct grid *grid)
 {
 	for (size_t room = grid->terminal->width;;) {
@@ -73,8 +84,11 @@ static void fit_columns(struct grid *grid)
 			sparest->width = 0;
 			continue;
 		}
-		if (name)
-			name->width = MIN(name->width, MAX(room - MIN(used, room), NARROWEST_NAME));
+		if (!name)
+			return;
+		name->width = MIN(name->width, MAX(room - MIN(used, room), NARROWEST_NAME));
+		if (used + name->width > room)
+			narrow_texts(grid, used + name->width - room);
 		return;
 	}
 }

@@ -15,7 +15,7 @@ static void hand_over(struct json *json)
 
 static bool needs_escape(uint32_t code)
 {
-	return code < 0x20 || code == '"' || code == '\\' || (code >= 0x7f && code < 0xa0);
+	return code == '"' || code == '\\' || text_is_control(code);
 }
 
 /* "</" and "<!" would end or derail a script element; other uses of '<' are left readable. */
