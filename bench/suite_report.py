@@ -1,34 +1,30 @@
 """Reports on a saved profile against `perf report` on the same samples, and merging at scale."""
 
+import json
 import subprocess
 from pathlib import Path
 from typing import Iterator
 
-from .measure import ROOT, TRUPROF, Command, Row, compare
+from .measure import ROOT, TRUPROF, Row, compare
+from .suite_import import against_perf
 
 SAMPLES = 1_000_000
 RATE = 40_000
 
 
-def call(*command: object) -> None:
-    subprocess.run([str(word) for word in command], check=True, stderr=subprocess.DEVNULL)
-
-
-def against_perf(job: str, ours: Command, theirs: Command) -> Iterator[Row]:
-    truprof, perf = compare([TRUPROF, "report", *ours], ["perf", "report", "--stdio", *theirs],
-                            rounds=3)
-    yield Row(job, "s", truprof.seconds, "perf report", perf.seconds, 1 / 10)
-    yield Row(job, "MiB", truprof.peak_mib, "perf report", perf.peak_mib, 1 / 2)
+def call(*command: object) -> bytes:
+    return subprocess.check_output([str(word) for word in command], stderr=subprocess.DEVNULL)
 
 
 def reports(folder: Path, program: Path) -> Iterator[Row]:
     data, profile = folder / "perf.data", folder / "large.tp"
     call("perf", "record", "-q", "--no-bpf-event", "-N", "-e", "cpu-clock:u", "-F", RATE, "-g",
-         "-o", data, "--", program, SAMPLES / RATE)
+         "-m", 4096, "-o", data, "--", program, SAMPLES / RATE)
     call(TRUPROF, "merge", data, "-o", profile)
-    yield from against_perf("table of a million samples in 100,000 stacks", [profile],
-                            ["--no-children", "-g", "none", "-i", data])
-    yield from against_perf("call tree of the same", ["--tree", profile], ["-i", data])
+    samples = json.loads(call(TRUPROF, "info", "--format", "json", profile))["events"][0]["samples"]
+    yield from against_perf(f"self and total of {samples:,} saved samples in 100,000 stacks",
+                            [profile], ["--children", "-g", "none", "-i", data], 1 / 10)
+    yield from against_perf("call tree of the same", ["--tree", profile], ["-i", data], 1 / 10)
 
 
 def merges(folder: Path, program: Path) -> Iterator[Row]:

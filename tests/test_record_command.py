@@ -1,6 +1,5 @@
 """The command runs as it would alone, and its profile is saved safely."""
 
-import contextlib
 import os
 import pty
 import signal
@@ -12,6 +11,7 @@ import pytest
 from harness import TRUPROF, need, report, run, truprof
 from recording import (NOBODY, children_of, denying, each_sampler, has_samples, needs_root,
                        program, started, wait_until)
+from terminal import on_terminal
 
 BUSY = ["sh", "-c", "echo ready; while :; do :; done"]
 
@@ -132,19 +132,6 @@ def test_profile_holds_no_environment_or_stack_contents():
         plain += run("zstd", "-d", input=data[8:end], text=False).stdout
         data = data[end:]
     assert b"cheap" in plain and b"swordfish" not in plain
-
-
-def on_terminal(*command):
-    """All that a command writes to its terminal."""
-    pid, terminal = pty.fork()
-    if pid == 0:
-        os.execvpe(command[0], command, {**os.environ, "TERM": "xterm"})
-    with open(terminal, "rb", buffering=0) as screen, contextlib.suppress(OSError):
-        text = b""
-        while chunk := screen.read(4096):
-            text += chunk
-    os.waitpid(pid, 0)
-    return text
 
 
 def test_status_line_only_where_it_does_no_harm():
