@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import re
 import shutil
 import struct
@@ -102,6 +103,21 @@ def test_instructions_and_their_targets(profile):
     for row in work["instructions"]:
         if row["target"] is not None:
             assert f"{addresses(work)[row['target']]:x} <" in theirs[int(row["address"], 16)]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="x86-64 only")
+def test_mnemonics_are_those_of_objdump():
+    code = ["jg main", "setae %al", "cmove %eax, %ebx", "movzbl (%rdi), %eax", "movslq %eax, %rax",
+            "cltq", "movsd (%rdi), %xmm0", "vmovdqu64 (%rdi), %ymm17", "lock incl (%rdi)",
+            "movq $1, (%rdi)", "fldt (%rdi)", "call *%rax", "call *8(%rax)", "ret"]
+    Path("code.s").write_text("\n".join([".globl main", ".type main, @function", "main:", *code,
+                                         ".size main, . - main", ""]))
+    run("gcc", "-no-pie", "-Wa,--noexecstack", "-o", "code", "code.s")
+    write_profile("code", nm("code")["main"][0])
+    main = annotate()
+    assert ([row["text"].replace(" ", "") for row in main["instructions"][1:]]
+            == [text.replace(" ", "") for text in objdump("code", main).values()][1:])
+    assert main["instructions"][0]["text"].startswith("jg ")
 
 
 def test_the_hot_loop_is_the_inner_one(profile):

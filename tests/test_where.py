@@ -38,6 +38,15 @@ def test_text(walk):
         *("{name} at {file}:{line}".format(**frame) for frame in LANDMARK_FRAMES), ""]
 
 
+def test_padding_has_a_line_but_no_function():
+    Path("two.c").write_text("int first(void) { return 1; }\nint second(void) { return 2; }\n")
+    run("gcc", "-O2", "-g", "-falign-functions=64", "-shared", "-o", "two", "two.c")
+    (padding,) = where("two", nm("two")["second"][0] - 1)
+    assert padding["function"] is None
+    assert padding["frames"] == [{"name": None, "file": str(Path("two.c").resolve()), "line": 1}]
+    assert "no known function, after " in truprof("where", "two", padding["address"]).stdout
+
+
 def test_file_offsets(walk):
     start = min(address for name, (address, _) in nm(walk).items() if name in ("main", "unused"))
     offset = section_span(walk, ".text").start + landmark(walk) - start

@@ -23,7 +23,8 @@ struct session {
 	bool offsets;
 	bool refused_input;
 	size_t notes_shown;
-	described_vec frames; /* of the address being answered, outermost first */
+	described_vec frames;      /* of the address being answered, outermost first */
+	struct source_frame stray; /* its line, if it is in no function but has one */
 	struct buffer text;
 };
 
@@ -41,6 +42,15 @@ static size_t source_frame_count(const described_vec *frames)
 {
 	bool is_bare = frames->count == 1 && !frames->at->source.file && !frames->at->source.line;
 	return is_bare ? 0 : frames->count;
+}
+
+static void print_json_frame(struct json *json, const char *name, const struct source_frame *source)
+{
+	json_begin_object(json, NULL);
+	json_string(json, "name", name);
+	json_string(json, "file", source->file);
+	json_uint(json, "line", source->line ? source->line : UNKNOWN);
+	json_end_object(json);
 }
 
 static void print_json(struct session *session, uint64_t address)
@@ -61,14 +71,10 @@ static void print_json(struct session *session, uint64_t address)
 	bool after_entry = function && address >= function->entry;
 	json_uint(&json, "offset", after_entry ? address - function->entry : UNKNOWN);
 	json_begin_array(&json, "frames");
-	for (size_t i = function ? source_frame_count(frames) : 0; i-- > 0;) {
-		const struct described_frame *frame = &frames->at[i];
-		json_begin_object(&json, NULL);
-		json_string(&json, "name", frame->names.name);
-		json_string(&json, "file", frame->source.file);
-		json_uint(&json, "line", frame->source.line ? frame->source.line : UNKNOWN);
-		json_end_object(&json);
-	}
+	for (size_t i = function ? source_frame_count(frames) : 0; i-- > 0;)
+		print_json_frame(&json, frames->at[i].names.name, &frames->at[i].source);
+	if (session->stray.line)
+		print_json_frame(&json, NULL, &session->stray);
 	json_end_array(&json);
 	json_end_object(&json);
 	json_end_line(&json);
@@ -91,16 +97,21 @@ static void add_function_line(struct buffer *out, const struct described_frame *
 	buffer_add_string(out, ")\n");
 }
 
+static void add_place(struct buffer *out, const char *lead, const struct source_frame *source)
+{
+	if (!source->file)
+		return;
+	buffer_add_string(out, lead);
+	text_add_printable(out, source->file);
+	if (source->line)
+		buffer_printf(out, ":%" PRIu32, source->line);
+}
+
 static void add_source_line(struct buffer *out, const struct described_frame *frame)
 {
 	buffer_add_string(out, "    ");
 	text_add_printable(out, frame->names.name);
-	if (frame->source.file) {
-		buffer_add_string(out, " at ");
-		text_add_printable(out, frame->source.file);
-		if (frame->source.line)
-			buffer_printf(out, ":%" PRIu32, frame->source.line);
-	}
+	add_place(out, " at ", &frame->source);
 	buffer_add_string(out, frame->function ? "\n" : ", inlined into\n");
 }
 
@@ -113,10 +124,13 @@ static void print_text(struct session *session, uint64_t address)
 		buffer_add_string(out, "?  ");
 	else
 		buffer_printf(out, "0x%" PRIx64 "  ", address);
-	if (session->frames.count)
+	if (session->frames.count) {
 		add_function_line(out, session->frames.at, address);
-	else
-		buffer_add_string(out, "no known function\n");
+	} else {
+		buffer_add_string(out, "no known function");
+		add_place(out, ", after ", &session->stray);
+		buffer_add_string(out, "\n");
+	}
 	for (size_t i = source_frame_count(&session->frames); i-- > 0;)
 		add_source_line(out, &session->frames.at[i]);
 	buffer_add_string(out, "\n");
@@ -130,12 +144,23 @@ static void show_new_notes(struct session *session)
 		cli_message("%s", notes->at[session->notes_shown++]);
 }
 
+/* A line table's last row for a function runs on through the padding behind it. */
+static struct source_frame stray_line(const struct session *session, uint64_t address)
+{
+	struct debuginfo *info = session->resolver->sources.debuginfo;
+	const struct source_frame *frames;
+	bool has_line = info && address != UNKNOWN && !session->frames.count &&
+	                debuginfo_frames(info, (struct elf_addr){address}, &frames) && frames->line;
+	return has_line ? *frames : (struct source_frame){0};
+}
+
 /* UNKNOWN gets an answer too, so that answers stay in step with questions. */
 static void answer_address(struct session *session, uint64_t address)
 {
 	session->frames.count = 0;
 	if (address != UNKNOWN)
 		describe_address(session->resolver, (struct elf_addr){address}, &session->frames);
+	session->stray = stray_line(session, address);
 	show_new_notes(session);
 	(session->format == FORMAT_JSON ? print_json : print_text)(session, address);
 }

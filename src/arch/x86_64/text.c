@@ -1,13 +1,16 @@
 #include "arch/x86_64/text.h"
 
 #include <Zydis/Zydis.h>
+#include <stdio.h>
 
+#include "arch/x86_64/mnemonic.h"
 #include "base/mem.h"
 
 struct x86_disassembler {
 	struct disassembler base;
 	ZydisDecoder decoder;
 	ZydisFormatter formatter;
+	bool intel;
 };
 
 static bool spell(struct disassembler *base, struct code_run run, char text[INSTRUCTION_TEXT_SIZE])
@@ -15,11 +18,27 @@ static bool spell(struct disassembler *base, struct code_run run, char text[INST
 	const struct x86_disassembler *self = (struct x86_disassembler *)base;
 	ZydisDecodedInstruction x86;
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-	return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&self->decoder, run.bytes.at, run.bytes.size,
-	                                           &x86, operands)) &&
-	       ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
-	               &self->formatter, &x86, operands, x86.operand_count_visible, text,
-	               INSTRUCTION_TEXT_SIZE, run.address, NULL));
+	char formatted[INSTRUCTION_TEXT_SIZE - MNEMONIC_SIZE], name[MNEMONIC_SIZE];
+	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&self->decoder, run.bytes.at, run.bytes.size, &x86,
+	                                         operands)))
+		return false;
+	if (!ZYAN_SUCCESS(ZydisFormatterFormatInstruction(&self->formatter, &x86, operands,
+	                                                  x86.operand_count_visible, formatted,
+	                                                  sizeof(formatted), run.address, NULL)))
+		return false;
+
+	/* Prefixes come before the mnemonic, and Zydis's own suffix may follow it. */
+	const char *word = strstr(formatted, ZydisMnemonicGetString(x86.mnemonic));
+	if (!word)
+		return false;
+	const char *rest = x86.mnemonic == ZYDIS_MNEMONIC_NOP ? "" : word + strcspn(word, " ");
+	bool is_indirect = !self->intel && *rest &&
+	                   x86.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE &&
+	                   operands[0].type != ZYDIS_OPERAND_TYPE_IMMEDIATE && rest[1] != '*';
+	x86_mnemonic(&x86, operands, self->intel, name);
+	snprintf(text, INSTRUCTION_TEXT_SIZE, "%.*s%s%s%s", (int)(word - formatted), formatted,
+	         name, is_indirect ? " *" : "", rest + is_indirect);
+	return true;
 }
 
 static void destroy(struct disassembler *base)
@@ -37,6 +56,7 @@ struct disassembler *x86_disassembler_create(bool wide, bool intel)
 	};
 	struct x86_disassembler *self = NEW(struct x86_disassembler);
 	self->base = (struct disassembler){spell, destroy};
+	self->intel = intel;
 	ZydisDecoderInit(&self->decoder,
 	                 wide ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
 	                 wide ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
