@@ -120,6 +120,12 @@ def test_mnemonics_are_those_of_objdump():
     assert main["instructions"][0]["text"].startswith("jg ")
 
 
+def test_a_clone_is_found_by_its_source_name():
+    run("objcopy", "--redefine-sym", "work=work.constprop.0", build("annotated.c", "-no-pie"))
+    write_profile("annotated", nm("annotated")["work.constprop.0"][0])
+    assert annotate("--function", "work")["symbol"] == "work.constprop.0"
+
+
 def test_the_hot_loop_is_the_inner_one(profile):
     work = annotate()
     loop = work["loops"][work["hot_loop"]]

@@ -1,5 +1,6 @@
 """Haskell procedures, their names and their modules."""
 
+import json
 import re
 
 import pytest
@@ -64,6 +65,14 @@ def test_samples_go_to_local_procedures(haskell, way, work, module):
     hottest = max(own, key=lambda function: function["self"])
     assert hottest["module"] == module and hottest["name"].startswith(module + ".")
     assert profile["quality"]["unplaced_samples"] <= 3
+
+
+def test_a_diff_follows_local_procedures_to_their_new_addresses(haskell):
+    for way in ("plain", "dynamic", "llvm"):
+        truprof("record", "-q", "--sampler", "perf", "-o", way, "--", haskell(way), "hidden")
+    for way in ("dynamic", "llvm"):
+        rows = json.loads(truprof("diff", "--format", "json", "plain", way).stdout)["functions"]
+        assert len([row for row in rows if "Work.Hidden.fun" in row["name"]]) == 1
 
 
 def test_debug_information_names_local_procedures(haskell):

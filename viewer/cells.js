@@ -1,7 +1,9 @@
 // Small pieces that several views show in the same way.
 
 import { div, element, span } from './dom.js';
-import { evidenceLabel, fileName, formatCost, formatCount, formatShare } from './format.js';
+import {
+  evidenceLabel, fileName, formatCost, formatCount, formatShare, splitName,
+} from './format.js';
 
 /** @import { ProfileFunction, Unit } from './profile.js' */
 
@@ -53,8 +55,10 @@ export function swatch(hue) {
 
 /** @param {ProfileFunction} fn */
 export function nameCell(fn) {
+  const [start, end] = splitName(fn.name);
+  const name = start ? span('name split', span('', start), span('', end)) : span('name', end);
   return element('span', { className: 'function', title: fn.name },
-    swatch(fn.hue), span('name', fn.name), fn.inlined && span('tag', 'inlined'));
+    swatch(fn.hue), name, fn.inlined && span('tag', 'inlined'));
 }
 
 /** @param {ProfileFunction} fn */

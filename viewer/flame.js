@@ -2,6 +2,7 @@
 
 import { readTheme, shade } from './colors.js';
 import { blankCanvas, clamp, div, element, onKey } from './dom.js';
+import { splitName } from './format.js';
 import { hideTooltip, showTooltip } from './tooltip.js';
 
 /** @import { Theme } from './colors.js' */
@@ -244,11 +245,20 @@ function endOfTrunk(tree, top) {
  * @param {number} room in pixels
  */
 function shorten(context, text, room) {
-  let length = Math.min(text.length, Math.floor(room / 3));
-  for (let label = text.slice(0, length); length > 0; label = `${text.slice(0, length)}…`) {
-    const { width } = context.measureText(label);
-    if (width <= room) return label;
-    length = Math.min(length - 1, Math.floor(length * room / width));
+  /**
+   * @param {string} start which is cut to fit
+   * @param {string} end
+   */
+  function cut(start, end) {
+    let length = Math.min(start.length, Math.floor(room / 3));
+    for (let label = start.slice(0, length) + end; length > 0;) {
+      const { width } = context.measureText(label);
+      if (width <= room) return label;
+      length = Math.min(length - 1, Math.floor(length * room / width));
+      label = `${start.slice(0, length)}…${end}`;
+    }
+    return '';
   }
-  return '';
+  const [start, end] = splitName(text);
+  return start ? cut(start, end) || cut(`…${end}`, '') : cut(end, '');
 }

@@ -52,6 +52,19 @@ export function formatShare(part, whole) {
  */
 export const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
+/**
+ * Splits a name where it is best shortened: before the address of xz+0x4a10, or after the
+ * qualifiers of Data.Map.insert. The second part tells more, and may be the whole name.
+ * @param {string} name
+ */
+export function splitName(name) {
+  const address = name.slice(-20).match(/[+@]0x[0-9a-f]+$/)?.[0];
+  const at = address
+    ? name.length - address.length
+    : name.match(/^(\w+(\.|::)(?=[^\d]))*/)?.[0].length ?? 0;
+  return [name.slice(0, at), name.slice(at)];
+}
+
 /** @param {string | null} path */
 export const fileName = path => path?.slice(path.lastIndexOf('/') + 1) ?? '';
 
@@ -64,6 +77,7 @@ export const evidenceLabel = fn => (fn.inlined ? 'inlined' : fn.evidence ?? '');
 /** @param {ProfileFunction} fn */
 export function explainEvidence(fn) {
   if (fn.inlined) return 'The debug information names it; it has no code of its own.';
+  if (fn.binary === '[truprof]') return 'Not the program\'s: the time that truprof\'s counters took.';
   if (fn.evidence) return EVIDENCE[fn.evidence];
   return isCut(fn)
     ? 'Not a function: these stacks could not be followed to their roots.'

@@ -20,7 +20,7 @@ export function identityColumns(session, functionOf) {
   /** @param {Row} row */
   const fn = row => session.profile.functions[functionOf(row)];
   return [{
-    id: 'name', title: 'Function', help: '', width: 'minmax(180px, 1fr)', left: true,
+    id: 'name', title: 'Function', help: '', width: 'minmax(240px, 1fr)', left: true,
     cell: row => nameCell(fn(row)), key: row => fn(row).name,
   }, {
     id: 'binary', title: 'Binary', help: '', width: 'minmax(0, 150px)', left: true,
@@ -45,12 +45,15 @@ function costColumns(session, id, title, help) {
   const cost = fn => session.costs()[id][fn];
   /** @type {Column<number>} */
   const margin = {
-    id: `${id}_margin`, title: '±', width: '78px',
+    id: `${id}_margin`, title: '±', width: '70px',
     help: 'The margin of sampling error, at 95% confidence',
     cell: fn => (cost(fn) ? marginCell(session.margin(id, fn)) : ''),
   };
   return [
-    { id, title, help, width: '96px', key: cost, cell: fn => shareCell(cost(fn), session.whole) },
+    {
+      id, title, help, width: `${Math.max(title.length + 4, 9)}ch`, key: cost,
+      cell: fn => shareCell(cost(fn), session.whole),
+    },
     ...(session.hasMargin(id) ? [margin] : []),
     {
       id: `${id}_cost`, title: '', help, width: costWidth(session),
@@ -70,9 +73,11 @@ function columnsFor(session) {
   const total = callers === 'estimated'
     ? costColumns(session, 'total', 'Estimated', 'An estimate of the total, from numbers of calls')
     : costColumns(session, 'total', 'Total', 'In the function and all that it calls');
+  const mostCalls = functions.reduce((most, fn) => Math.max(most, fn.calls ?? 0), 0);
   /** @type {Column<number>} */
   const calls = {
-    id: 'calls', title: session.isPartial ? 'Calls (whole run)' : 'Calls', width: '124px',
+    id: 'calls', title: session.isPartial ? 'Calls (whole run)' : 'Calls',
+    width: session.isPartial ? '124px' : `${Math.max(formatCount(mostCalls).length + 2, 8)}ch`,
     help: 'Counted calls, in all threads and at all times',
     cell: fn => countCell(functions[fn].calls), key: fn => functions[fn].calls ?? -1,
   };

@@ -31,6 +31,7 @@ function costliest(rows, test) {
 function columnsFor(session, rows, title) {
   const hottest = rows.reduce((most, row) => Math.max(most, row.total), 0);
   const widest = rows.reduce((most, row) => Math.max(most, row.place.length), 0);
+  const deepest = rows.reduce((most, row) => Math.max(most, row.depth), 0);
   /** @param {number} cost */
   const heat = (cost) => {
     if (!cost) return '';
@@ -54,14 +55,21 @@ function columnsFor(session, rows, title) {
     ...(knowsTotals(session) ? [total] : []),
     ...(rows.some(row => row.calls) ? [calls] : []),
     { id: 'place', title: '', help: '', width: `${widest * 7.3 + 18}px`, cell: row => row.place },
-    { id: 'code', title, help: '', width: 'minmax(0, 1fr)', left: true, cell: codeCell },
+    {
+      id: 'code', title, help: '', width: 'minmax(0, 1fr)', left: true,
+      cell: row => codeCell(row, deepest),
+    },
   ];
 }
 
-/** @param {ListingRow} row */
-function codeCell({ depth, text, remark }) {
+/**
+ * @param {ListingRow} row
+ * @param {number} deepest the most loops around any row
+ */
+function codeCell({ depth, text, remark }, deepest) {
+  const bars = '│'.repeat(depth).padEnd(deepest);
   return element('span', { title: `${text.trim()}\n${remark}`.trim() },
-    depth > 0 && element('span', { className: 'loops', title: 'In a loop' }, '│'.repeat(depth)),
+    element('span', { className: 'loops', title: depth ? 'In a loop' : '' }, bars),
     span('text', text), remark && span('remark', remark));
 }
 
@@ -116,6 +124,7 @@ export class SourceView {
     fill(this.#notes, ...this.#explain().map(note => div('', note)));
     this.panes.forEach((pane, at) => {
       pane.element.hidden = !both[at].length;
+      pane.element.classList.toggle('bare', !both[at].some(row => row.kind !== 'heading' && row.text));
     });
     this.panes.forEach((pane, at) => {
       const rows = both[at];

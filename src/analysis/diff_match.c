@@ -17,6 +17,7 @@ struct candidate {
 	const char *name; /* less the marks of a clone */
 	const char *binary, *home, *build;
 	const struct profile_function *nameless; /* or NULL */
+	const char *scope; /* what a nameless Haskell closure is called before its address */
 	uint32_t key;
 };
 
@@ -64,9 +65,13 @@ static struct candidate candidate_of(struct diff *diff, struct diff_run *run, ui
 		return candidate;
 	candidate.home = last_part(
 	        profile_text(profile, function->file != NO_ID ? function->file : function->module));
+	const char *closure = strstr(group->name, "@0x");
 	if (function->symbol == NO_ID && function->address != UNKNOWN &&
-	    function->binary != NO_ID && strstr(group->name, "+0x")) {
+	    function->binary != NO_ID && (closure || strstr(group->name, "+0x"))) {
 		candidate.nameless = function;
+		candidate.scope =
+		        interned(&diff->names, intern_bytes(&diff->names, group->name,
+		                                            closure ? closure - group->name : 0));
 		candidate.build =
 		        profile_text(profile, profile->binaries.at[function->binary].build_id);
 	}
@@ -92,9 +97,10 @@ static uint32_t nameless_key(struct interner *keys, const struct candidate *cand
 		return intern_printf(keys, "at %s %" PRIx64 " %" PRIx64, candidate->binary, address,
 		                     size);
 	if (level < 3)
-		return intern_printf(keys, "sized %s %" PRIx64, level == 1 ? candidate->binary : "",
-		                     size);
-	return intern_printf(keys, "rest of %s", level == 3 ? candidate->binary : "");
+		return intern_printf(keys, "sized %s %s %" PRIx64,
+		                     level == 1 ? candidate->binary : "", candidate->scope, size);
+	return intern_printf(keys, "rest of %s %s", level == 3 ? candidate->binary : "",
+	                     candidate->scope);
 }
 
 static void settle(struct matcher *matcher, const struct candidate *candidate)
@@ -113,9 +119,10 @@ static void settle(struct matcher *matcher, const struct candidate *candidate)
 	row->name = candidate->name;
 	row->binary = group_binary(&candidate->run->table.groups, candidate->group);
 	if (starts_with(interned(&matcher->keys, candidate->key), "rest of "))
-		row->name =
-		        interned(&diff->names, intern_printf(&diff->names, "[unmatched code in %s]",
-		                                             candidate->binary));
+		row->name = interned(
+		        &diff->names,
+		        intern_printf(&diff->names, "[unmatched code in %s]",
+		                      *candidate->scope ? candidate->scope : candidate->binary));
 }
 
 /* In one build, an address is an identity, whether or not the other side has a sample there. */

@@ -22,6 +22,9 @@ static char *bare_name(struct buffer *out, const char *name)
 {
 	brief_name(out, name, 0, NULL);
 	char *bare = buffer_string(out);
+	char *marks = strstr(bare, " ["); /* as in "scan [clone .part.0]" */
+	if (marks && *bare != '[' && ends_with(bare, "]"))
+		*marks = '\0';
 	if (ends_with(bare, " const"))
 		*strrchr(bare, ' ') = '\0';
 	return bare;
