@@ -3,6 +3,7 @@
 import struct
 
 IP, TID, TIME, READ, CALLCHAIN, ID, PERIOD, BRANCHES = 1, 2, 4, 16, 32, 64, 256, 2048
+REGISTERS, STACK = 4096, 8192
 USUAL = IP | TID | TIME | ID | PERIOD
 KERNEL, USER, GUEST = 1, 2, 4
 IN_KERNEL, IN_USER = 2**64 - 128, 2**64 - 512
@@ -21,9 +22,10 @@ def zstd_frame(data):
 
 class PerfFile:
     def __init__(self, order="<", fields=USUAL, events=("cpu-clock",), read_format=0,
-                 branch_type=0, arch="x86_64"):
+                 branch_type=0, arch="x86_64", registers=0):
         self.order, self.fields, self.events = order, fields, events
         self.read_format, self.branch_type, self.arch = read_format, branch_type, arch
+        self.registers = registers
         self.records = []
         self.build_ids = b""
 
@@ -74,7 +76,8 @@ class PerfFile:
     def attribute(self, size):
         sample_id_all = 1 << (18 if self.order == "<" else 63 - 18)
         start = self.pack("IIQQQQQ", 0, size, 0, 10, self.fields, self.read_format, sample_id_all)
-        return (start.ljust(72, b"\0") + self.words(self.branch_type)).ljust(size, b"\0")[:size]
+        masks = self.words(self.branch_type, self.registers)
+        return (start.ljust(72, b"\0") + masks).ljust(size, b"\0")[:size]
 
     def text(self, text):
         return self.pack("I", len(padded(text))) + padded(text)

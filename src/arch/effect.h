@@ -4,10 +4,11 @@
 #include "base/base.h"
 
 enum move_kind {
-	MOVE_COPY,  /* `value` = `base` + `offset` */
-	MOVE_LOAD,  /* `value` = the word at `base` + `offset` */
-	MOVE_STORE, /* the word at `base` + `offset` = `value`, which may be NO_REGISTER */
-	MOVE_ZERO,  /* `value` = 0 */
+	MOVE_COPY,     /* `value` = `base` + `offset` */
+	MOVE_LOAD,     /* `value` = the word at `base` + `offset` */
+	MOVE_STORE,    /* the word at `base` + `offset` = `value`, which may be NO_REGISTER */
+	MOVE_CONSTANT, /* `value` = `offset` */
+	MOVE_ADD,      /* `value` += `base` * `offset` */
 };
 
 /** Registers go by their DWARF numbers. */

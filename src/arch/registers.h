@@ -19,7 +19,7 @@ enum call_kind { CALL_NONE, CALL_DIRECT, CALL_INDIRECT };
 struct signal_return {
 	struct bytes code;
 	uint32_t offset;      /* of the interrupted registers, from the stack pointer */
-	struct bytes numbers; /* of those registers, in their order there */
+	struct bytes numbers; /* of those registers, in their order there; the last gets the pc */
 };
 
 struct register_layout {

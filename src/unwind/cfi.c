@@ -12,6 +12,7 @@ struct interpreter {
 	struct rule_draft initial;
 	struct rule_draft remembered[REMEMBERED_LIMIT];
 	size_t remembered_count;
+	size_t cfa_changes; /* by the FDE's own instructions */
 };
 
 /* Vector registers play no part in finding callers. */
@@ -81,6 +82,8 @@ static void read_cfa_register(struct unwind_rule *rule, struct cursor *in)
 static void run_extended(struct interpreter *state, uint8_t opcode, struct cursor *in)
 {
 	struct unwind_rule *rule = &state->row->rule;
+	state->cfa_changes += opcode == DW_CFA_def_cfa || opcode == DW_CFA_def_cfa_register ||
+	                      opcode == DW_CFA_def_cfa_offset;
 	switch (opcode) {
 	case DW_CFA_nop:
 	case DW_CFA_AARCH64_negate_ra_state: /* signatures are cleared from every return address */
@@ -163,8 +166,9 @@ static bool run(struct interpreter *state, struct bytes instructions, uint64_t t
 	return !in.failed;
 }
 
-bool cfi_rule_at(const struct frame_table *table, const struct fde *fde, struct elf_addr address,
-                 struct rule_draft *ret)
+/* `state` is large, and `remembered` needs no clearing. */
+static bool interpret(struct interpreter *state, const struct frame_table *table,
+                      const struct fde *fde, uint64_t address, struct rule_draft *ret)
 {
 	if (fde->cie.return_register >= REGISTER_LIMIT)
 		return false;
@@ -174,19 +178,34 @@ bool cfi_rule_at(const struct frame_table *table, const struct fde *fde, struct 
 	                                   .return_register = fde->cie.return_register,
 	                                   .cfa_register = REGISTER_LIMIT,
 	                           }};
-	struct interpreter state; /* large, and `remembered` needs no clearing */
-	state.table = table;
-	state.fde = fde;
-	state.address = fde->start;
-	state.row = ret;
-	state.initial = *ret;
-	state.remembered_count = 0;
-	if (!run(&state, fde->cie.instructions, UINT64_MAX))
+	state->table = table;
+	state->fde = fde;
+	state->address = fde->start;
+	state->row = ret;
+	state->initial = *ret;
+	state->remembered_count = state->cfa_changes = 0;
+	if (!run(state, fde->cie.instructions, UINT64_MAX))
 		return false;
-	state.initial = *ret;
-	if (!run(&state, fde->instructions, address.value))
+	state->initial = *ret;
+	state->cfa_changes = 0;
+	return run(state, fde->instructions, address);
+}
+
+bool cfi_rule_at(const struct frame_table *table, const struct fde *fde, struct elf_addr address,
+                 struct rule_draft *ret)
+{
+	struct interpreter state;
+	if (!interpret(&state, table, fde, address.value, ret))
 		return false;
 	if (ret->registers[fde->cie.return_register].how == RECOVER_UNDEFINED)
 		ret->rule.kind = RULE_ROOT;
 	return true;
+}
+
+bool cfi_is_coarse(const struct frame_table *table, const struct fde *fde)
+{
+	struct interpreter state;
+	struct rule_draft last;
+	return !fde->cie.signal_frame && !fde_starts_in_frame(fde) &&
+	       interpret(&state, table, fde, fde->end, &last) && state.cfa_changes == 1;
 }

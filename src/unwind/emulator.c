@@ -62,9 +62,15 @@ static void apply_move(struct machine *machine, const struct move *move)
 	else if (move->kind == MOVE_LOAD)
 		registers[move->value] =
 		        value_is_relative(source) ? machine_load(machine, source) : unknown;
-	else
+	else if (move->kind == MOVE_COPY)
+		registers[move->value] = source;
+	else if (move->kind == MOVE_CONSTANT)
+		registers[move->value] = (struct value){move->offset, BASE_ZERO};
+	else if (registers[move->base].base == BASE_ZERO)
 		registers[move->value] =
-		        move->kind == MOVE_COPY ? source : (struct value){.base = BASE_ZERO};
+		        plus(registers[move->value], registers[move->base].offset * move->offset);
+	else
+		registers[move->value] = unknown;
 }
 
 static void apply(const struct register_layout *layout, const struct visit *visit,

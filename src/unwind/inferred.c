@@ -135,7 +135,8 @@ static bool draft_in_function(const struct register_layout *layout, const struct
                               struct rule_draft *draft)
 {
 	/* The ABI marks a thread's first function so. */
-	if (machine->registers[layout->frame_pointer].base == BASE_ZERO &&
+	if (value_equal(machine->registers[layout->frame_pointer],
+	                (struct value){.base = BASE_ZERO}) &&
 	    !slot_saving(layout, machine, layout->frame_pointer)) {
 		start_draft(layout, 0, 0, draft);
 		draft->rule.kind = RULE_ROOT;
@@ -236,6 +237,7 @@ const struct unwind_rule *infer_signal_return(const struct inference *inference,
 	struct rule_draft draft;
 	start_draft(layout, layout->stack_pointer, known->offset, &draft);
 	draft.rule.signal_frame = true;
+	draft.rule.return_register = known->numbers.at[known->numbers.size - 1];
 	for (size_t i = 0; i < known->numbers.size; i++)
 		set_saved(&draft, known->numbers.at[i], RECOVER_AT_OFFSET,
 		          (int64_t)i * layout->word_size);

@@ -136,6 +136,19 @@ static bool in_entry_stub(const struct unwind_tables *tables, uint64_t address)
 	return true;
 }
 
+/* The code that ends a signal's handling leaves the stack alone, so one rule holds for all of it.
+ */
+static const struct unwind_rule *in_signal_return(struct unwind_tables *tables, uint64_t address)
+{
+	const struct signal_return *known = tables->layout->signal_return;
+	const struct unwind_rule *rule = NULL;
+	for (size_t back = 0; known && !rule && back < known->code.size; back++)
+		rule = infer_signal_return(
+		        &tables->inference,
+		        binary_bytes_at(tables->binary, (struct elf_addr){address - back}));
+	return rule;
+}
+
 /* From the most certain way to the least. */
 static const struct unwind_rule *infer(struct unwind_tables *tables, uint64_t address,
                                        enum pc_kind kind)
@@ -146,8 +159,9 @@ static const struct unwind_rule *infer(struct unwind_tables *tables, uint64_t ad
 	if (in_entry_stub(tables, address))
 		return unwind_rule_of_kind(RULE_ROOT);
 	if (kind == PC_EXACT) {
-		const struct unwind_rule *certain =
-		        infer_from_return(inference, code, address, false);
+		const struct unwind_rule *certain = in_signal_return(tables, address);
+		if (!certain)
+			certain = infer_from_return(inference, code, address, false);
 		rule = certain ? certain : rule;
 	}
 	const struct function *function = rule ? NULL : function_at(tables, address);
@@ -177,6 +191,14 @@ static const struct unwind_rule *rule_at(struct unwind_tables *tables, uint64_t 
 	struct frame_table *table = find_fde(tables, address, &fde);
 	if (!table || !cfi_rule_at(table, &fde, (struct elf_addr){address}, &draft))
 		return infer(tables, address, kind);
+	if (kind == PC_EXACT && tables->layout->link_register != NO_REGISTER &&
+	    draft.rule.kind == RULE_REGISTERS && cfi_is_coarse(table, &fde)) {
+		const struct function *function = function_at(tables, address);
+		const struct unwind_rule *read =
+		        function ? infer_from_entry(&tables->inference, function, address) : NULL;
+		if (read)
+			return read;
+	}
 	draft.rule.fixed_callee = call == CALL_DIRECT;
 	return rule_store_keep(&tables->store, &draft);
 }

@@ -54,12 +54,18 @@ struct effect aarch64_effect(struct bytes code)
 	struct cursor in = cursor_over(code, false);
 	uint32_t word = cursor_u32(&in), to = field(word, 0, 5);
 	struct effect effect = {0};
+	/* A return address is the same one when it is signed, authenticated or stripped. */
+	if (matches(word, 0xffff8000, 0xdac10000))
+		return effect;
 	if (matches(word, 0xbf800000, 0x91000000)) /* add, sub */
 		effect_add(&effect, MOVE_COPY, to, field(word, 5, 5),
 		           field(word, 30, 1) ? -(int64_t)immediate(word) : immediate(word));
-	else if (to != SP && (matches(word, 0xffffffe0, 0xd2800000) || /* mov of 0, or of xzr */
-	                      matches(word, 0xffffffe0, 0xaa1f03e0)))
-		effect_add(&effect, MOVE_ZERO, to, 0, 0);
+	else if (to != SP && matches(word, 0xffe00000, 0xd2800000)) /* mov of a constant */
+		effect_add(&effect, MOVE_CONSTANT, to, 0, field(word, 5, 16));
+	else if (to != SP && matches(word, 0xffffffe0, 0xaa1f03e0)) /* mov of xzr */
+		effect_add(&effect, MOVE_CONSTANT, to, 0, 0);
+	else if (matches(word, 0xbfe0ffff, 0x8b2063ff)) /* add, sub of a register to sp */
+		effect_add(&effect, MOVE_ADD, SP, field(word, 16, 5), field(word, 30, 1) ? -1 : 1);
 	else if (to != SP && matches(word, 0xffe0ffe0, 0xaa0003e0)) /* mov */
 		effect_add(&effect, MOVE_COPY, to, field(word, 16, 5), 0);
 	else if (matches(word, 0x3a000000, 0x28000000))

@@ -16,6 +16,17 @@ static enum call_kind ends_with_call(struct bytes code)
 	return branch_and_link ? CALL_DIRECT : through_register ? CALL_INDIRECT : CALL_NONE;
 }
 
+/*
+ * mov x8, #139; svc #0, which the vdso does not describe. The stack pointer is then at a siginfo_t
+ * and a ucontext_t. The link register may be live, so x0 is given up to hold the program counter.
+ */
+static const uint8_t rt_sigreturn[] = {0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4};
+static const uint8_t in_context[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                     11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                     22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 0};
+static const struct signal_return signal_return = {
+        {rt_sigreturn, sizeof(rt_sigreturn)}, 312, {in_context, sizeof(in_context)}};
+
 const struct register_layout aarch64_registers = {
         .machine = EM_AARCH64,
         .word_size = 8,
@@ -33,4 +44,5 @@ const struct register_layout aarch64_registers = {
         .perf_count = sizeof(from_perf),
         .ends_with_call = ends_with_call,
         .effect = aarch64_effect,
+        .signal_return = &signal_return,
 };

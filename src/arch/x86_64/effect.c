@@ -90,7 +90,7 @@ static void add_plain_move(const struct decoded *decoded, struct effect *effect)
 	else if (mnemonic == ZYDIS_MNEMONIC_XOR && first->type == ZYDIS_OPERAND_TYPE_REGISTER &&
 	         second->type == first->type && second->reg.value == first->reg.value &&
 	         first->size >= 32)
-		effect_add(effect, MOVE_ZERO, number_of(decoded, first->reg.value), 0, 0);
+		effect_add(effect, MOVE_CONSTANT, number_of(decoded, first->reg.value), 0, 0);
 	else if (to == NO_REGISTER)
 		return;
 	else if (is_move && from != NO_REGISTER)
