@@ -125,6 +125,23 @@ def test_folded_functions_show_both_names(linker):
     assert len(kept) == 2 or linker == "mold"
 
 
+@pytest.mark.parametrize("cc, flags, suffix", [
+    ("gcc", ["-flto", "-flto-partition=max"], ".lto_priv."),
+    ("gcc", ["-fopenmp"], "._omp_fn."),
+    ("clang", ["-flto=thin", "-fuse-ld=lld"], ".llvm."),
+])
+def test_each_clone_is_a_function(cc, flags, suffix):
+    need("ld.lld")
+    other = build("code_map/clones.c", "-c", "-DUNIT=1", *flags, cc=cc, output="other.o")
+    program = build("code_map/clones.c", "-DUNIT=2", other, *flags, cc=cc)
+    clones = {name: place for name, place in nm(program).items() if suffix in name}
+    assert clones
+    for symbol, (address, size) in clones.items():
+        found, cut = function_at(program, address + size - 1), symbol.index(suffix)
+        assert (found["address"], found["size"]) == (hex(address), size)
+        assert found["name"] == f"{symbol[:cut]} [clone {symbol[cut:]}]"
+
+
 def test_aliases():
     program = build(SOURCE, "-rdynamic")
     symbols = nm(program)

@@ -74,8 +74,9 @@ def test_each_kind_of_defect(machine):
         "no_type": f"{untyped} typed_as_data",
         "no_size": f"{untyped} spin_unsized before_data first_in_entry second_in_entry",
         "overlap": "inner",
-        "inner_label": "first_loop second_loop local_label",
-        "no_symbol": "at_helper at_called at_taken at_pointed at_unreferenced at_beyond_size",
+        "inner_label": "first_loop second_loop local_label one_byte_label",
+        "no_symbol": "at_helper at_called at_taken at_pointed at_unreferenced at_computed "
+                     "at_beyond_size",
     }
     assert found == {kind: {labels[name] for name in names.split()}
                      for kind, names in truth.items()}

@@ -31,6 +31,9 @@ void survey_keep_code_symbols(const struct binary *binary, symbol_vec *symbols, 
 	vec_each (symbol, symbols) {
 		if (!survey_place_symbol(binary, descriptors, symbol))
 			continue;
+		/* NASM makes a label so when its first instruction is spelt with `db`. */
+		if (symbol->type == STT_OBJECT && symbol->size == 1)
+			symbol->size = 0;
 		if (!survey_is_marker(symbol))
 			symbols->at[kept++] = *symbol;
 		else if (markers)

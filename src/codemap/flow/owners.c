@@ -74,6 +74,13 @@ static void start_function(struct spread *spread, struct block *block)
 	}
 }
 
+/* Even if it starts like no function. Assembly aligns what it reaches through computed jumps. */
+static bool is_meant_to_run(const struct flow *flow, const struct block *block)
+{
+	return (block->marks & MARK_NAMED) ||
+	       (flow_was_aligned(flow, block) && block->control != CONTROL_TRAP);
+}
+
 void flow_choose_owners(struct flow *flow)
 {
 	struct spread spread = {flow};
@@ -88,9 +95,8 @@ void flow_choose_owners(struct flow *flow)
 				vec_push(&spread.pending, i);
 		follow_pending(&spread);
 	}
-	/* Code that something points to runs, even if it starts like no function. */
 	vec_each (block, &flow->blocks) {
-		if (!block->owner && (block->marks & MARK_NAMED)) {
+		if (!block->owner && is_meant_to_run(flow, block)) {
 			start_function(&spread, block);
 			follow_pending(&spread);
 		}

@@ -10,6 +10,7 @@
 #define JUMP(target) jmp target
 #define ADDRESS(target) lea target(%rip), %rax
 #define JUMP_TO_ADDRESS jmp *%rax
+#define POP pop %rbx
 #define FILLER int3
 #else
 #define SPIN 1: mul x2, x2, x2; subs x0, x0, 1; b.ne 1b
@@ -19,6 +20,7 @@
 #define JUMP(target) b target
 #define ADDRESS(target) adrp x3, target; add x3, x3, :lo12:target
 #define JUMP_TO_ADDRESS br x3
+#define POP ldr x19, [sp], 16
 #define FILLER nop
 #endif
 
@@ -65,6 +67,11 @@ PUBLIC(with_local_label)
 	HALVE
 local_label:
 	SPIN
+	.type one_byte_label, %object
+	.size one_byte_label, 1
+one_byte_label:
+	SPIN
+at_after_labels:
 	ret
 
 /* Nothing leads from the label to the functions that follow it. */
@@ -82,6 +89,13 @@ at_pointed:
 	.p2align 4
 at_unreferenced:
 	SPIN
+	ret
+
+/* Only a computed jump could lead here, and with a frame on the stack. */
+	.p2align 6
+at_computed:
+	SPIN
+	POP
 	ret
 
 BEGIN(user)
