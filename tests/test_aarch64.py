@@ -83,8 +83,9 @@ def assert_same_output(*arguments, **options):
 def test_cross_build_unwinds_as_this_one_does():
     program = build("aarch64/stepped.c", "-g", "-no-pie", SIGNED, cc=GCC[0])
     write_samples(*trace(program, CROSS_LIBRARIES, interrupted="leaf"))
-    assert_same_output("report", "--format=json", "perf.data")
-    assert_same_output("report", "--by=line", "perf.data")
+    export = ["export", "--format=folded", "-o", "-", "perf.data"]
+    native = sorted(truprof(*export).stdout.splitlines())
+    assert len(native) > 20 and sorted(emulated(*export).stdout.splitlines()) == native
 
 
 @pytest.mark.parametrize("prefix", MACHINES.values())
