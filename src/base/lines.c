@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/limits.h"
+
 enum { START_SIZE = 1 << 20 };
 
 struct lines lines_over(struct bytes file)
@@ -15,6 +17,18 @@ struct lines lines_over(struct bytes file)
 struct lines lines_at_start(struct bytes file)
 {
 	return lines_over((struct bytes){file.at, MIN(file.size, START_SIZE)});
+}
+
+struct error *lines_check_lengths(struct bytes file)
+{
+	for (const uint8_t *at = file.at; file.at + file.size - at > LINE_LENGTH_LIMIT; at++) {
+		const uint8_t *end = memrchr(at, '\n', LINE_LENGTH_LIMIT + 1);
+		at = end ? end : memrchr(at, '\r', LINE_LENGTH_LIMIT + 1);
+		if (!at)
+			return error_new("a line is longer than the limit of %d MiB",
+			                 LINE_LENGTH_LIMIT >> 20);
+	}
+	return NULL;
 }
 
 void lines_deinit(struct lines *lines)

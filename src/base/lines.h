@@ -16,6 +16,8 @@ struct lines {
 struct lines lines_over(struct bytes file);
 /** The start of a file, which is enough to tell its format. */
 struct lines lines_at_start(struct bytes file);
+/** Fails if a line is over the limit. Of an ordinary file it reads next to nothing. */
+MUST_USE struct error *lines_check_lengths(struct bytes file);
 void lines_deinit(struct lines *lines);
 DEFINE_DEINIT(lines_deinit, struct lines)
 

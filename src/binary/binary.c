@@ -5,6 +5,9 @@
 
 #include "base/sorted.h"
 
+/* A debug file describes code that it does not hold. */
+#define ABSENT_CODE_LIMIT (UINT64_C(64) << 30)
+
 DEFINE_DESTROY(elf_end, Elf)
 
 static struct bytes file_part(const struct binary *binary, uint64_t offset, uint64_t size)
@@ -74,19 +77,25 @@ static void find_build_id(struct binary *binary, struct bytes notes)
 	}
 }
 
-static void add_code(struct binary *binary, uint64_t address, uint64_t size)
+/* Code is searched from end to end, so headers may not claim more of it than there is `room` for.
+ */
+static void add_code(struct binary *binary, uint64_t address, uint64_t size, uint64_t *room)
 {
+	size = MIN(size, *room);
+	*room -= size;
 	if (address + size > address)
 		vec_push(&binary->code, {address, address + size});
 }
 
 static void survey_layout(struct binary *binary)
 {
+	uint64_t in_file = binary->contents.bytes.size, elsewhere = ABSENT_CODE_LIMIT;
 	vec_each (section, &binary->sections) {
 		if (section->type == SHT_NOTE)
 			find_build_id(binary, section->bytes);
 		if ((section->flags & SHF_EXECINSTR) && (section->flags & SHF_ALLOC))
-			add_code(binary, section->address, section->size);
+			add_code(binary, section->address, section->size,
+			         section->type == SHT_NOBITS ? &elsewhere : &in_file);
 	}
 	bool by_segment = !binary->code.count;
 	vec_each (segment, &binary->segments) {
@@ -94,7 +103,7 @@ static void survey_layout(struct binary *binary)
 			find_build_id(binary,
 			              file_part(binary, segment->offset, segment->file_size));
 		if (by_segment && segment->type == PT_LOAD && (segment->flags & PF_X))
-			add_code(binary, segment->address, segment->file_size);
+			add_code(binary, segment->address, segment->file_size, &in_file);
 	}
 
 	vec_sort_by(&binary->code, start);

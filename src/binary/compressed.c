@@ -6,11 +6,10 @@
 #include <sys/mman.h>
 #include <zstd.h>
 
+#include "base/limits.h"
+
 enum { COMPRESSED_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which older C libraries lack */
 enum { HUGE_PAGE = 2 << 20, XZ_STEP = 64 << 10, WORTH_A_THREAD = 256 << 10 };
-
-#define SECTION_LIMIT (UINT64_C(16) << 30)
-#define XZ_LIMIT (UINT64_C(1) << 30)
 
 struct packed {
 	uint32_t method;
@@ -62,7 +61,7 @@ static void *allocate(uint64_t size)
 		return malloc(MAX(size, 1));
 	/* Faulting in small pages would take a third as long again as filling them. */
 	void *memory = NULL;
-	if (size > SECTION_LIMIT || posix_memalign(&memory, HUGE_PAGE, size) != 0)
+	if (posix_memalign(&memory, HUGE_PAGE, size) != 0)
 		return NULL;
 	advise((struct bytes){memory, size}, MADV_HUGEPAGE);
 	return memory;
@@ -104,6 +103,10 @@ struct error *section_data_read(const struct binary *binary, const struct sectio
 		return NULL;
 	}
 	struct packed packed = read_header(binary, section);
+	uint64_t limit = unpacked_limit(packed.bytes.size);
+	if (packed.size > limit)
+		return error_new("%s: section %s is damaged, or " UNPACKS_TOO_FAR, binary->path,
+		                 section->name, (uintmax_t)limit >> 20);
 	void *out = packed.bytes.size ? allocate(packed.size) : NULL;
 	if (!out || !unpack(packed, out)) {
 		free(out);
@@ -164,11 +167,12 @@ struct error *section_job_finish(struct section_job *job, struct section_data *r
 
 struct error *unpack_xz(struct bytes packed, struct buffer *out)
 {
+	uint64_t limit = unpacked_limit(packed.size);
 	lzma_stream stream = LZMA_STREAM_INIT;
-	lzma_ret result = lzma_stream_decoder(&stream, XZ_LIMIT, 0);
+	lzma_ret result = lzma_stream_decoder(&stream, limit, 0);
 	stream.next_in = packed.at;
 	stream.avail_in = packed.size;
-	while (result == LZMA_OK && stream.total_out < XZ_LIMIT) {
+	while (result == LZMA_OK && stream.total_out <= limit) {
 		vec_reserve(out, XZ_STEP);
 		stream.next_out = out->at + out->count;
 		stream.avail_out = XZ_STEP;
@@ -176,5 +180,7 @@ struct error *unpack_xz(struct bytes packed, struct buffer *out)
 		out->count += XZ_STEP - stream.avail_out;
 	}
 	lzma_end(&stream);
-	return result == LZMA_STREAM_END ? NULL : error_new("the xz stream is damaged");
+	if (result == LZMA_OK || result == LZMA_MEMLIMIT_ERROR)
+		return error_new(UNPACKS_TOO_FAR, (uintmax_t)limit >> 20);
+	return result == LZMA_STREAM_END ? NULL : error_new("is damaged");
 }

@@ -27,5 +27,5 @@ struct section_job *section_job_start(const struct binary *binary, const char *n
 /** Waits for the job and destroys it. */
 MUST_USE struct error *section_job_finish(struct section_job *job, struct section_data *ret);
 
-/** Appends the contents of an xz stream to `out`. */
+/** Appends the contents of an xz stream to `out`. An error's message lacks its subject. */
 MUST_USE struct error *unpack_xz(struct bytes packed, struct buffer *out);

@@ -119,10 +119,10 @@ static struct binary *unpack_mini_debug_info(const struct binary *binary, struct
 	struct binary *file = NULL;
 	AUTO(error_destroy) struct error *error = unpack_xz(section->bytes, &image);
 	if (!error)
-		error = binary_from_memory(buffer_bytes(&image), binary->path, &file);
-	if (error)
-		intern_printf(notes, "%s: its MiniDebugInfo is damaged, so some names are missing",
-		              binary->path);
+		error_destroy(binary_from_memory(buffer_bytes(&image), binary->path, &file));
+	if (!file)
+		intern_printf(notes, "%s: its MiniDebugInfo %s, so some names are missing",
+		              binary->path, error ? error->message : "is damaged");
 	return file;
 }
 

@@ -1,5 +1,6 @@
 #include "binary/debuginfo.h"
 
+#include "base/limits.h"
 #include "binary/dwarf/coverage.h"
 #include "binary/dwarf/identity.h"
 #include "binary/dwarf/lines.h"
@@ -70,7 +71,8 @@ size_t debuginfo_frames(struct debuginfo *info, struct elf_addr address,
 	info->frames.count = 0;
 	if (function) {
 		for (uint32_t call = dw_innermost_call(unit, function, address.value);
-		     call != NO_ID; call = function->calls[call].outer)
+		     call != NO_ID && info->frames.count + 1 < INLINE_DEPTH_LIMIT;
+		     call = function->calls[call].outer)
 			add_inlined(info, unit, function->calls[call].entry_offset, &frame);
 		struct dw_entry entry;
 		if (dw_entry_at(unit, function->entry_offset, &entry))

@@ -1,5 +1,6 @@
 #include "binary/go_table.h"
 
+#include "base/limits.h"
 #include "binary/go_module.h"
 
 /* Offsets in a function's record. */
@@ -7,7 +8,6 @@ enum { AT_NAME = 4, AT_STACK = 16, AT_FILE = 20, AT_LINE = 24, AT_TABLE_COUNT = 
 enum { FLAG_TOP_FRAME = 1, FLAG_WRITES_SP = 2 };
 /* Which of a function's tables gives the inlined call at an address, and which data lists them. */
 enum { TABLE_INLINED = 2, DATA_INLINED = 3 };
-enum { INLINE_DEPTH_LIMIT = 1000 };
 
 /* What differs between versions. A start line at offset 0 is absent. */
 struct version {
@@ -213,7 +213,7 @@ size_t go_table_frames(struct go_table *table, struct elf_addr address,
 		return 0;
 	table->frames.count = 0;
 	uint64_t at = address.value;
-	for (struct bytes call; table->frames.count < INLINE_DEPTH_LIMIT &&
+	for (struct bytes call; table->frames.count + 1 < INLINE_DEPTH_LIMIT &&
 	                        (call = inlined_call(table, &function, at)).size;) {
 		add_frame(table, &function, at,
 		          text_at(table, table->names, u32_at(table, call, version->call_name)),

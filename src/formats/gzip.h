@@ -13,5 +13,5 @@ struct libdeflate_decompressor *inflater_create(void);
 DEFINE_DESTROY(libdeflate_free_decompressor, struct libdeflate_decompressor)
 
 bool gzip_recognises(struct bytes file);
-/** Appends the contents of all the file's members. */
+/** Fills an empty buffer with the contents of all the file's members. */
 MUST_USE struct error *gzip_inflate(struct bytes file, struct buffer *out);

@@ -1,9 +1,11 @@
 /* Folded stacks: lines of the form "root;...;leaf COUNT". */
 #include <math.h>
 
+#include "base/limits.h"
 #include "base/lines.h"
 #include "formats/format.h"
 #include "formats/imported.h"
+#include "profile/limits.h"
 
 enum { LINES_TO_TELL = 5 };
 
@@ -98,6 +100,14 @@ static uint32_t add_frame(struct folded *folded, uint32_t parent, const char *te
 	return profile_stack(folded->profile, parent, folded->location_of_name.at[id]);
 }
 
+static size_t depth_of(const char *line)
+{
+	size_t depth = 1;
+	for (; *line; line++)
+		depth += *line == ';';
+	return depth;
+}
+
 static uint32_t add_stack(struct folded *folded, const char *line)
 {
 	size_t length = strlen(line), alike = 0;
@@ -187,6 +197,9 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 		}
 		if (columns == 2)
 			split_count(line, &counts[0]);
+		if (lines.text.count > STACK_DEPTH_LIMIT)
+			TRY(error_wrap(profile_check_depth(depth_of(line)), "line %zu",
+			               lines.number));
 		uint32_t stack = add_stack(&folded, skip_blanks(line));
 		for (uint32_t event = 0; event < columns; event++) {
 			fractions |= counts[event].fraction > 0;

@@ -1,6 +1,7 @@
 /* pprof's profile.proto. */
 #include "formats/imported.h"
 #include "formats/pprof/tables.h"
+#include "profile/limits.h"
 
 /* What a column of values is, if it is no event. */
 #define COLUMN_OF_COUNTS (NO_ID - 1)
@@ -146,6 +147,7 @@ static struct error *parse_sample(struct import *import, struct bytes message, u
 	vec_each (value, &import->values)
 		if (*value > INT64_MAX)
 			return error_new("a sample is negative: " IMPORTED_DIFFERENCE);
+	TRY(profile_check_depth(import->location_ids.count));
 	vec_each (id, &import->location_ids) {
 		uint32_t location;
 		TRY(pprof_location(&import->tables, message, *id, &location));

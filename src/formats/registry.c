@@ -4,7 +4,9 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "base/lines.h"
 #include "formats/gzip.h"
+#include "profile/limits.h"
 
 #define ROW(name) extern const struct reader name;
 #include "readers.inc"
@@ -22,15 +24,6 @@ const struct writer *const format_writers[] = {
 #include "writers.inc"
         NULL,
 };
-
-static const struct reader *find_reader(struct bytes file)
-{
-	for (enum reader_rank rank = 0; rank < READER_RANKS; rank++)
-		for (size_t i = 0; i < COUNT_OF(readers); i++)
-			if (readers[i]->rank == rank && readers[i]->recognises(file))
-				return readers[i];
-	return NULL;
-}
 
 static struct error *not_a_profile(struct bytes file)
 {
@@ -55,6 +48,17 @@ static struct error *not_a_profile(struct bytes file)
 	                  "it reads: %s", buffer_string(&names));
 }
 
+static struct error *read_with(const struct reader *reader, struct bytes file,
+                               const struct read_options *options, struct profile **ret)
+{
+	AUTO(profile_destroy)
+	struct profile *profile = profile_create(reader->name, options->keep_times);
+	TRY(reader->read(file, options, profile));
+	TRY(profile_check_limits(profile));
+	*ret = TAKE(profile);
+	return NULL;
+}
+
 struct error *format_load_bytes(struct bytes file, const struct read_options *given,
                                 struct profile **ret)
 {
@@ -65,14 +69,14 @@ struct error *format_load_bytes(struct bytes file, const struct read_options *gi
 		file = buffer_bytes(&inflated);
 		options.is_mapped = false;
 	}
-	const struct reader *reader = file.size ? find_reader(file) : NULL;
-	if (!reader)
-		return not_a_profile(file);
-	AUTO(profile_destroy)
-	struct profile *profile = profile_create(reader->name, options.keep_times);
-	TRY(reader->read(file, &options, profile));
-	*ret = TAKE(profile);
-	return NULL;
+	for (enum reader_rank rank = 0; file.size && rank < READER_RANKS; rank++) {
+		if (rank == READER_BY_SHAPE)
+			TRY(lines_check_lengths(file));
+		for (size_t i = 0; i < COUNT_OF(readers); i++)
+			if (readers[i]->rank == rank && readers[i]->recognises(file))
+				return read_with(readers[i], file, &options, ret);
+	}
+	return not_a_profile(file);
 }
 
 static uint64_t modified_ns(const char *path)

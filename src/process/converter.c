@@ -1,5 +1,6 @@
 #include "process/converter.h"
 
+#include "base/limits.h"
 #include "process/jit.h"
 #include "process/sites.h"
 
@@ -149,7 +150,7 @@ enum walk_end converter_walk(struct converter *converter, const struct raw_sampl
 	struct walk walk = {
 	        sample->layout, sample->registers,
 	        sample->memory, site_in_process,
-	        &finder,        sample->frame_limit ? sample->frame_limit : WALK_DEPTH_LIMIT};
+	        &finder,        sample->frame_limit ? sample->frame_limit : STACK_DEPTH_LIMIT};
 	if (converter->stubs && !leave_stub(converter, sample, &walk))
 		return WALK_ROOT;
 	enum walk_end end = walk_stack(&walk, &converter->locations);

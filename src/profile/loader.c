@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/cursor.h"
+#include "base/limits.h"
 #include "profile/schema.h"
 
 struct loader {
@@ -167,6 +168,30 @@ static struct error *check_whole(const struct profile *profile)
 	return NULL;
 }
 
+/* A piece that is cut short comes back empty, and `in` fails. */
+static struct error *next_piece(struct cursor *in, struct bytes *ret)
+{
+	size_t offset = in->position;
+	uint32_t size = cursor_u32(in), inverse = cursor_u32(in);
+	if (!in->failed && size != ~inverse)
+		return error_new("the piece at offset %zu is damaged: its header is wrong", offset);
+	*ret = cursor_bytes(in, size);
+	return NULL;
+}
+
+/* Deep recursion packs far better than other data does. */
+static struct error *check_unpacked_size(struct cursor in)
+{
+	uint64_t total = 0, limit = 4 * unpacked_limit(in.size);
+	while (cursor_left(&in)) {
+		struct bytes packed = {0};
+		TRY(next_piece(&in, &packed));
+		uint64_t size = ZSTD_getFrameContentSize(packed.at, packed.size);
+		total += size <= PIECE_LIMIT ? size : 0;
+	}
+	return total > limit ? error_new("it " UNPACKS_TOO_FAR, (uintmax_t)limit >> 20) : NULL;
+}
+
 struct error *profile_load(struct bytes file, struct profile *profile)
 {
 	struct cursor in = cursor_over(file, false);
@@ -178,6 +203,7 @@ struct error *profile_load(struct bytes file, struct profile *profile)
 		                  version, PROFILE_VERSION),
 		        "use the release that recorded it, or a later one");
 
+	TRY(check_unpacked_size(in));
 	AUTO(loader_deinit)
 	struct loader loader = {.profile = profile, .decompressor = ZSTD_createDCtx()};
 	if (!loader.decompressor)
@@ -185,11 +211,8 @@ struct error *profile_load(struct bytes file, struct profile *profile)
 	profile->run.unfinished = true;
 	while (cursor_left(&in)) {
 		size_t offset = in.position;
-		uint32_t size = cursor_u32(&in), inverse = cursor_u32(&in);
-		if (!in.failed && size != ~inverse)
-			return error_new("the piece at offset %zu is damaged: its header is wrong",
-			                 offset);
-		struct bytes packed = cursor_bytes(&in, size);
+		struct bytes packed = {0};
+		TRY(next_piece(&in, &packed));
 		if (!in.failed)
 			TRY(error_wrap(load_piece(&loader, packed),
 			               "the piece at offset %zu is damaged", offset));

@@ -5,9 +5,6 @@
 #include "unwind/memory.h"
 #include "unwind/rule.h"
 
-/** Deeper stacks are cut. */
-enum { WALK_DEPTH_LIMIT = 16 << 20 };
-
 enum walk_end {
 	WALK_ROOT,
 	WALK_STACK_CUT,   /* it needed memory that could not be had */
@@ -29,7 +26,7 @@ struct walk {
 	struct thread_memory *memory;
 	struct site (*site_at)(void *context, uint64_t pc, enum pc_kind kind);
 	void *context;
-	size_t frames_left; /* used up by the walk; at most WALK_DEPTH_LIMIT */
+	size_t frames_left; /* used up by the walk; at most STACK_DEPTH_LIMIT */
 };
 
 /** Appends the location of each frame, innermost first. */

@@ -164,8 +164,7 @@ static bool has_return_points(const struct binary *binary)
 	vec_each (code, &binary->code) {
 		uint64_t size = code->end - code->start;
 		uint64_t stride = MAX(MIN_STRIDE, size / MAX_GLANCES);
-		for (uint64_t offset = 2 * WORD; offset < size && offset >= WORD;
-		     offset += stride) {
+		for (uint64_t offset = 2 * WORD; offset < size; offset += stride) {
 			uint64_t at = code->start + offset, end = at + MIN(GLANCE, size - offset);
 			struct ghc_table table;
 			for (; (at = ghc_next_table(binary, at, end, &table)) < end; at++)

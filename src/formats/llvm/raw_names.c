@@ -1,6 +1,7 @@
 #include "formats/llvm/raw_names.h"
 
 #include "base/cursor.h"
+#include "base/limits.h"
 #include "formats/gzip.h"
 
 enum { NAME_SEPARATOR = 1 };
@@ -26,6 +27,7 @@ struct error *raw_names_read(struct raw_names *names, struct bytes section)
 	AUTO(libdeflate_free_decompressor)
 	struct libdeflate_decompressor *inflater = inflater_create();
 	struct cursor in = cursor_over(section, false);
+	uint64_t total = 0, limit = unpacked_limit(section.size);
 	while (cursor_left(&in)) {
 		uint64_t size = cursor_uleb(&in);
 		if (!size && !in.failed)
@@ -34,6 +36,10 @@ struct error *raw_names_read(struct raw_names *names, struct bytes section)
 		struct bytes chunk = cursor_bytes(&in, packed_size ? packed_size : size);
 		if (in.failed || size / DEFLATE_MAX_RATIO > chunk.size)
 			return error_new("its names are damaged");
+		total += size;
+		if (total > limit)
+			return error_new("its list of names " UNPACKS_TOO_FAR,
+			                 (uintmax_t)limit >> 20);
 		AUTO(free) char *unpacked = packed_size ? mem_zeroed(size, 1) : NULL;
 		if (unpacked && libdeflate_zlib_decompress(inflater, chunk.at, chunk.size, unpacked,
 		                                           size, NULL) != LIBDEFLATE_SUCCESS)

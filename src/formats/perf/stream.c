@@ -4,6 +4,8 @@
 
 enum { RECORD_HEADER_SIZE = 8, RECORD_TYPE_LIMIT = 1024 };
 enum { UNPACK_STEP = 128 << 10, RELEASE_STEP = 2 << 20 };
+/* Records are unpacked as they are read, so it is their number that costs, and not their size. */
+enum { RECORDS_ALLOWED = 4 << 20, RECORDS_PER_BYTE = 10 };
 
 struct perf_stream perf_stream_over(struct bytes file, bool is_mapped,
                                     const struct perf_header *header)
@@ -62,6 +64,11 @@ static struct error *next_unpacked(struct perf_stream *stream, struct perf_recor
 			return error_new("offset %zu: a compressed record is damaged",
 			                 stream->offset);
 		if (perf_record_read(&in, ret)) {
+			uint64_t limit = RECORDS_ALLOWED + RECORDS_PER_BYTE * stream->file.size;
+			if (++stream->unpacked_records > limit)
+				return error_new("it unpacks to more than %ju records, the limit "
+				                 "for its size",
+				                 (uintmax_t)limit);
 			stream->place = PLACE_UNPACKED | (stream->dropped + stream->next);
 			stream->next = in.position;
 			return NULL;

@@ -21,6 +21,7 @@ struct perf_stream {
 	ZSTD_inBuffer packed;
 	bool may_have_more; /* in zstd's own buffers */
 	struct buffer unpacked;
+	uint64_t unpacked_records;
 	uint64_t dropped; /* how much came before `unpacked` */
 	size_t next;      /* in `unpacked` */
 };
