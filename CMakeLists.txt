@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(truprof VERSION 0.1.0 LANGUAGES C)
 
 option(TRUPROF_TESTS "Build the unit tests" OFF)
+option(TRUPROF_FUZZ "Instrument for libFuzzer, and build the fuzzer; needs clang" OFF)
 option(TRUPROF_WERROR "Treat warnings as errors" OFF)
 set(TRUPROF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -21,6 +22,10 @@ endif()
 if(TRUPROF_SANITIZE)
   add_compile_options(-O1 -fsanitize=${TRUPROF_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${TRUPROF_SANITIZE})
+endif()
+
+if(TRUPROF_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # Writes NAME.inc with a line ROW(stem) for each source file that matches PATTERN, so that a new
@@ -58,6 +63,10 @@ target_link_libraries(truprof core)
 add_subdirectory(runtime)
 
 include(cmake/install.cmake)
+
+if(TRUPROF_FUZZ OR TRUPROF_TESTS)
+  add_subdirectory(fuzz)
+endif()
 
 if(TRUPROF_TESTS)
   enable_testing()

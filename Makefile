@@ -3,9 +3,12 @@
 PYTHON ?= /usr/bin/python3
 PREFIX ?= /usr/local
 CMD ?= build/example
+FUZZ_SECONDS ?= 60
 export CMD
 
-.PHONY: all install deb run aarch64 test lint bench format clean
+.PHONY: all install deb run aarch64 test fuzz lint bench format clean
+
+sanitize = -DTRUPROF_SANITIZE=address,undefined
 
 # $(call cmake_build,FOLDER,OPTIONS)
 cmake_build = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) && cmake --build $(1)
@@ -15,6 +18,13 @@ define check
 $(call cmake_build,$(1),-DTRUPROF_TESTS=ON -DTRUPROF_WERROR=ON $(2))
 ctest --test-dir $(1) --output-on-failure
 TRUPROF=$(1)/truprof $(PYTHON) -m pytest
+endef
+
+# $(call fuzz,SECONDS or short); the seeds need build/truprof
+define fuzz
+$(call cmake_build,build-fuzz,-DCMAKE_C_COMPILER=clang -DTRUPROF_FUZZ=ON $(sanitize)) --target fuzzer
+$(PYTHON) tests/fuzz_seeds.py build-fuzz/fuzz
+fuzz/run.sh build-fuzz/fuzz $(1) $(ONLY)
 endef
 
 all:
@@ -49,7 +59,12 @@ test:
 	@scripts/packages.sh build test
 	if $(MAKE) build-aarch64/sysroot; then $(MAKE) aarch64; fi
 	$(call check,build)
-	$(call check,build-sanitized,-DTRUPROF_SANITIZE='address$(comma)undefined')
+	$(call check,build-sanitized,$(sanitize))
+	$(call fuzz,short)
+
+fuzz: all
+	@scripts/packages.sh test
+	$(call fuzz,$(FUZZ_SECONDS))
 
 # Node.js from elsewhere brings its own npm, which conflicts with Debian's.
 node_modules: package-lock.json
@@ -70,6 +85,4 @@ format:
 	git ls-files -co --exclude-standard '*.c' '*.h' '*.cpp' | xargs clang-format -i
 
 clean:
-	rm -rf build build-sanitized build-aarch64
-
-comma := ,
+	rm -rf build build-sanitized build-fuzz build-aarch64

@@ -27,6 +27,6 @@ on '\.js$' node_modules/.bin/eslint --max-warnings 0
 if echo "$files" | grep -q '\.js$'; then
 	node_modules/.bin/tsc --checkJs
 fi
-on '^(src|tests/unit|runtime)/.*\.c$' -n 4 -P "$(nproc)" clang-tidy --quiet -p build
+on '^(src|fuzz|tests/unit|runtime)/.*\.c$' -n 4 -P "$(nproc)" clang-tidy --quiet -p build
 on '^(tests/programs|examples|bench)/.*\.c$' -I FILE -P "$(nproc)" \
 	clang-tidy --quiet FILE -- -D_GNU_SOURCE
