@@ -66,6 +66,14 @@ def test_slower_machine_is_no_change_but_twice_the_work_is():
     assert diff("--noise", "0", old, costs("new.tp", dict.fromkeys(USUAL, 1100)))["changed"]
     result = diff(old, costs("new.tp", dict.fromkeys(USUAL, 2000)))
     assert result["total"]["significant"] and changes(result) == dict.fromkeys(USUAL, 1000)
+    assert "A busy machine" in truprof("diff", old, "new.tp").stdout
+    assert "busy" not in truprof("diff", old, costs("new.tp", {**USUAL, "solve": 4000})).stdout
+
+
+def test_runs_that_differ_widen_the_noise_of_the_total():
+    old, new = ([write(f"main;f {n}\n", str(n)) for n in side]
+                for side in ([10000, 11500], [13000, 14500]))
+    assert diff(old[1], new[1])["changed"] and not diff(*old, "vs", *new)["changed"]
 
 
 def test_several_runs_show_their_own_noise():

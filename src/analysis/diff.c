@@ -15,6 +15,8 @@
 #define UNEVEN_PART (1 / 3.0)
 /* The assumed noise of the machine counts for as much as this many further runs. */
 #define WEIGHT_OF_ASSUMPTION 2.0
+/* The standard deviations that the chances above come to. */
+#define USUAL_DEVIATIONS 2.5
 
 struct row_sums {
 	struct observed self[SIDES], total[SIDES];
@@ -117,12 +119,19 @@ static void add_calls(struct diff *diff, const struct diff_run *run)
 static double speed_variance(const struct diff *diff, const struct noise_model *model,
                              double machine_noise)
 {
-	double squares = WEIGHT_OF_ASSUMPTION * machine_noise * machine_noise;
+	double assumed = machine_noise * machine_noise, squares = 0;
+	double freedom = diff->runs.count - SIDES;
+	if (freedom == 0)
+		return assumed;
 	vec_each (run, &diff->runs) {
 		double mean = model->whole[run->side];
 		squares += pow(share_of(run->table.whole.weight - mean, mean), 2);
 	}
-	return squares / (WEIGHT_OF_ASSUMPTION + diff->runs.count - SIDES);
+	/* A few runs may agree by luck: this is about the ratio of Student's t to a normal limit.
+	 */
+	double widening = 1 + (USUAL_DEVIATIONS * USUAL_DEVIATIONS + 1) / (4 * freedom);
+	return fmax((WEIGHT_OF_ASSUMPTION * assumed + squares) / (WEIGHT_OF_ASSUMPTION + freedom),
+	            widening * widening * squares / freedom);
 }
 
 static struct noise_model model_of(const struct diff *diff, double machine_noise)

@@ -178,6 +178,19 @@ static size_t count_equal_calls(const struct diff *diff)
 	return count;
 }
 
+/* Single runs cannot show how much the machine's speed varies. */
+static bool may_be_the_machine(const struct diff *diff)
+{
+	if (!diff->whole.real || diff->runs.count > SIDES ||
+	    !table_is_sampled(diff_table(diff, OLD)))
+		return false;
+	double factor = share_of(diff->whole.value[NEW], diff->whole.value[OLD]);
+	vec_each (row, &diff->rows)
+		if (fabs(row->self.value[NEW] - factor * row->self.value[OLD]) > row->self.noise)
+			return false;
+	return true;
+}
+
 void diff_text(const struct terminal *terminal, const struct diff *diff,
                const char *const labels[SIDES], size_t limit, bool all)
 {
@@ -198,6 +211,10 @@ void diff_text(const struct terminal *terminal, const struct diff *diff,
 		              diff->whole.real ? "No single row stands out"
 		                               : "No change beyond noise",
 		              all ? "" : " (--all lists every row)");
+	if (may_be_the_machine(diff))
+		buffer_add_string(&line,
+		                  "A busy machine can change all costs alike: to rule that out, "
+		                  "compare several runs, as OLD... vs NEW... ");
 	if (equal_calls > 0)
 		buffer_printf(&line, "The calls of %s function%s agree.",
 		              amount_count(equal_calls).text, plural(equal_calls));
