@@ -30,9 +30,9 @@ for (var round = 0; round < 40; round++) {
 def build_both(program: Path, *sources: Path) -> tuple[Path, Path]:
     """An ordinary build, and one with -pg."""
     with_pg = program.with_suffix(".pg")
-    for output, flags in (program, []), (with_pg, ["-pg"]):
-        subprocess.run(["gcc", "-O2", *flags, "-I", DUKTAPE, "-o", output, *sources, "-pthread",
-                        "-lm"], check=True)
+    for output, flags in (program, ["-O2"]), (with_pg, ["-O2", "-pg"]):
+        subprocess.run(["gcc", *flags, "-I", DUKTAPE, "-o", output, *sources, "-pthread", "-lm"],
+                       check=True)
     return program, with_pg
 
 
@@ -49,7 +49,7 @@ def added(job: str, builds: tuple[Path, Path], arguments: Sequence[str]) -> Iter
                                [with_pg]]
     rounds = [[cpu_seconds(["env", "-C", program.parent, *command, *arguments])
                for command in commands] for _ in range(ROUNDS)]
-    plain, ours, theirs = map(min, zip(*rounds))
+    plain, ours, theirs = (min(times[i] for times in rounds) for i in range(len(commands)))
     info = subprocess.run([TRUPROF, "info", "--format", "json", profile], check=True,
                           capture_output=True)
     calls = json.loads(info.stdout)["calls"]

@@ -39,6 +39,7 @@ struct patch_function {
 	bool wanted;     /* its calls are to be counted */
 	bool forwards;   /* a PLT stub: its jump goes on with its caller's call */
 	bool doubtful;   /* it may be data, if it does not decode cleanly */
+	bool makes_calls; /* set by the planner */
 	uint8_t watch;   /* enum patch_watch */
 	uint8_t outcome; /* enum patch_outcome; set by the planner, unless it is PATCH_FOREIGN */
 };

@@ -12,7 +12,7 @@ struct count {
 	struct writer *writer;
 	uint32_t tag;
 	struct bytes jump; /* the indirect jump whose target is part of the key, if any */
-	bool keep_flags;
+	struct kept kept;
 	uint8_t depth;
 	uint32_t start, miss;
 };
@@ -35,20 +35,28 @@ static void pop(struct count *count, unsigned reg)
 	move_stack(count, -8, 0);
 }
 
-static void skip_red_zone(struct count *count)
+/* A short jump may be written over the first instruction while threads run, so that is no shorter. */
+static void begin(struct count *count)
 {
 	count->start = emit_offset(count->writer);
 	move_stack(count, 0, SPOT_PRISTINE);
-	EMIT(count->writer, 0x48, 0x8d, 0x64, 0x24, -RED_ZONE); /* lea -128(%rsp),%rsp */
+	if (!count->kept.red_zone) {
+		EMIT(count->writer, 0x40); /* an idle prefix of the push that follows */
+		return;
+	}
+	if (count->kept.flags)
+		EMIT(count->writer, 0x48, 0x8d, 0x64, 0x24, -RED_ZONE); /* lea -128(%rsp),%rsp */
+	else
+		EMIT(count->writer, 0x48, 0x83, 0xc4, -RED_ZONE); /* add $-128,%rsp */
 	move_stack(count, RED_ZONE, SPOT_PRISTINE);
 }
 
-static void return_to_red_zone(struct count *count)
+static void finish(struct count *count)
 {
 	struct writer *writer = count->writer;
-	if (count->keep_flags)
+	if (count->kept.red_zone && count->kept.flags)
 		EMIT(writer, 0x48, 0x8d, 0xa4, 0x24, U32(RED_ZONE)); /* lea 128(%rsp),%rsp */
-	else
+	else if (count->kept.red_zone)
 		EMIT(writer, 0x48, 0x83, 0xec, -RED_ZONE); /* sub $-128,%rsp */
 	vec_push(&writer->plan->counts, count->start);
 	vec_push(&writer->plan->counts, emit_offset(writer));
@@ -58,9 +66,9 @@ static void return_to_red_zone(struct count *count)
 static void emit_miss(struct count *count)
 {
 	struct writer *writer = count->writer;
-	size_t saved = 2 + (count->jump.size > 0) + count->keep_flags;
+	size_t saved = 2 + (count->jump.size > 0) + count->kept.flags;
 	count->miss = emit_offset(writer);
-	emit_spot(writer, RED_ZONE + 8 * saved, SPOT_COUNTING);
+	emit_spot(writer, count->kept.red_zone * RED_ZONE + 8 * saved, SPOT_COUNTING);
 	EMIT(writer, 0xb8, U32(count->tag), OPCODE_CALL); /* mov $tag,%eax */
 	emit_operand(writer,
 	             count->jump.size ? x86_64_routines.find_with_target : x86_64_routines.find);
@@ -77,7 +85,10 @@ static void emit_increment(const struct count *count)
 {
 	struct writer *writer = count->writer;
 	uint32_t salt = arc_hash((struct arc_key){.tag = count->tag});
-	EMIT(writer, 0x48, 0x8b, 0x8c, 0x24, U32(count->depth)); /* mov depth(%rsp),%rcx */
+	if (count->depth <= INT8_MAX)
+		EMIT(writer, 0x48, 0x8b, 0x4c, 0x24, count->depth); /* mov depth(%rsp),%rcx */
+	else
+		EMIT(writer, 0x48, 0x8b, 0x8c, 0x24, U32(count->depth));
 	if (count->jump.size)
 		EMIT(writer, 0x69, 0xc2, U32(ARC_HASH_FACTOR), /* imul $factor,%edx,%eax */
 		     0x8d, 0x84, 0x08, U32(salt));             /* lea salt(%rax,%rcx),%eax */
@@ -104,7 +115,7 @@ static void emit_increment(const struct count *count)
 static void emit_whole_count(struct count *count)
 {
 	struct writer *writer = count->writer;
-	skip_red_zone(count);
+	begin(count);
 	push(count, X86_AX, SPOT_PRISTINE);
 	push(count, X86_CX, count->jump.size ? SPOT_PRISTINE : 0);
 	if (count->jump.size) {
@@ -112,12 +123,12 @@ static void emit_whole_count(struct count *count)
 		emit_jump_target(writer, count->jump);
 		move_stack(count, 0, 0);
 	}
-	if (count->keep_flags) {
+	if (count->kept.flags) {
 		EMIT(writer, 0x9f, 0x0f, 0x90, 0xc0); /* lahf; seto %al: popf is far slower */
 		push(count, X86_AX, 0);
 	}
 	emit_increment(count);
-	if (count->keep_flags) {
+	if (count->kept.flags) {
 		pop(count, X86_AX);
 		EMIT(writer, 0x04, 0x7f, 0x9e); /* add $127,%al; sahf */
 	}
@@ -125,7 +136,7 @@ static void emit_whole_count(struct count *count)
 		pop(count, X86_DX);
 	pop(count, X86_CX);
 	pop(count, X86_AX);
-	return_to_red_zone(count);
+	finish(count);
 }
 
 static uint32_t add_probe(struct writer *writer, struct probe probe)
@@ -134,10 +145,10 @@ static uint32_t add_probe(struct writer *writer, struct probe probe)
 	return writer->first_tag + writer->plan->probes.count - 1;
 }
 
-uint32_t emit_count(struct writer *writer, struct probe probe, bool keep_flags)
+uint32_t emit_count(struct writer *writer, struct probe probe, struct kept kept)
 {
 	enum { ALIGNMENT = 32 };
-	struct count count = {writer, add_probe(writer, probe), .keep_flags = keep_flags};
+	struct count count = {writer, add_probe(writer, probe), .kept = kept};
 	size_t filling = -(emit_offset(writer) + MISS_SIZE) % ALIGNMENT;
 	vec_grow(&writer->plan->stubs, emit_offset(writer) + filling, 0xcc);
 	emit_miss(&count);
@@ -147,7 +158,7 @@ uint32_t emit_count(struct writer *writer, struct probe probe, bool keep_flags)
 
 void emit_jump_count(struct writer *writer, struct probe probe, struct bytes code)
 {
-	struct count count = {writer, add_probe(writer, probe), code, .keep_flags = true};
+	struct count count = {writer, add_probe(writer, probe), code, .kept = {true, true}};
 	emit_spot(writer, 0, SPOT_COUNTING | SPOT_PRISTINE);
 	EMIT(writer, OPCODE_SHORT_JUMP, MISS_SIZE);
 	emit_miss(&count);
@@ -156,12 +167,12 @@ void emit_jump_count(struct writer *writer, struct probe probe, struct bytes cod
 
 void emit_watch(struct writer *writer, enum patch_watch watch)
 {
-	struct count count = {writer, .keep_flags = true};
-	skip_red_zone(&count);
+	struct count count = {writer, .kept = {true, true}};
+	begin(&count);
 	/* A step could swallow the call to the tracer. */
 	vec_last(&writer->plan->spots)->flags |= SPOT_NO_STEP;
 	EMIT(writer, OPCODE_CALL);
 	emit_operand(writer, watch == WATCH_ALWAYS ? x86_64_routines.ring
 	                                           : x86_64_routines.ring_for_system_call);
-	return_to_red_zone(&count);
+	finish(&count);
 }

@@ -24,17 +24,26 @@ static void begin_stub(struct writer *writer, uint64_t original)
 	writer->flags = SPOT_FIRST;
 }
 
-static bool must_keep_flags(const struct planner *planner, uint32_t index)
+static bool may_read_flags(const struct planner *planner, const struct patch_function *function)
 {
-	const struct patch_function *function = &planner->input->functions.at[index];
-	/* On the way through a PLT, the loader may change them too. */
-	if (function->slot)
-		return false;
 	enum { FARTHEST = 96 };
 	struct shape shape = {.flag_use = FLAGS_NOT_READ};
 	for (size_t at = 0; at < FARTHEST && shape.flag_use == FLAGS_NOT_READ; at += shape.size)
 		shape = shape_at(planner, function->entry + at);
 	return shape.flag_use != FLAGS_ALL_SET;
+}
+
+static struct kept kept_at_entry(const struct planner *planner, uint32_t index)
+{
+	const struct patch_function *function = &planner->input->functions.at[index];
+	/* On the way through a PLT, the loader may change them too. */
+	if (function->slot)
+		return (struct kept){0};
+	/* No caller can expect the red zone back from a function that makes calls itself. */
+	bool only_jumped_to =
+	        (*mark_at(planner, function->entry) & (MARK_TARGET | MARK_CALLED)) == MARK_TARGET;
+	return (struct kept){may_read_flags(planner, function),
+	                     !function->makes_calls || only_jumped_to};
 }
 
 static void add_edits(struct patch_plan *plan, struct patch_edit edit, uint64_t island)
@@ -95,7 +104,7 @@ static void write_window(struct stubs *stubs, const struct window *window)
 		if (function->wanted)
 			start = emit_count(writer,
 			                   (struct probe){0, window->function, NO_ID, PROBE_ENTRY},
-			                   must_keep_flags(stubs->planner, window->function));
+			                   kept_at_entry(stubs->planner, window->function));
 		if (function->watch) {
 			writer->flags |= SPOT_LABEL;
 			emit_watch(writer, function->watch);
@@ -138,7 +147,7 @@ static uint32_t destination(struct stubs *stubs, const struct jump *jump)
 	begin_stub(writer, jump->target);
 	uint32_t start = emit_count(
 	        writer, (struct probe){jump->address, jump->function, callee, PROBE_TAIL},
-	        must_keep_flags(stubs->planner, callee));
+	        kept_at_entry(stubs->planner, callee));
 	emit_spot(writer, 0, SPOT_COUNTING);
 	EMIT(writer, OPCODE_JUMP);
 	emit_operand(writer, copy);

@@ -73,6 +73,7 @@ static void note_instruction(struct survey *survey, struct scan *scan, uint64_t 
 		note_reference(survey, scan, operand, shape.operand == OPERAND_RELATIVE);
 	} else if (shape.control == CONTROL_CALL) {
 		*mark_at(planner, operand) |= MARK_PINNED | MARK_CALLED;
+		scan->function->makes_calls = true;
 	} else if (shape.operand) {
 		*mark_at(planner, operand) |= MARK_TARGET;
 		if (is_near_entry(planner, operand))
