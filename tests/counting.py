@@ -5,7 +5,7 @@ import os
 import platform
 
 import pytest
-from harness import build, need, report, run, truprof
+from harness import TRUPROF, build, need, report, run
 
 only_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="--calls needs x86-64")
 
@@ -13,8 +13,8 @@ only_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="--calls
 class Counts:
     """One run under --calls. Functions go by their symbols."""
 
-    def __init__(self, *command, options=(), **run_options):
-        self.result = truprof("-q", "--calls", *options, "--", *command, **run_options)
+    def __init__(self, *command, options=(), truprof=(TRUPROF,), **run_options):
+        self.result = run(*truprof, "-q", "--calls", *options, "--", *command, **run_options)
         self.profile = report("--no-inline")
         self.functions = self.profile["functions"]
         self.notes = "\n".join(self.profile["notes"])

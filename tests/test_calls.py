@@ -30,9 +30,13 @@ CALLERS = {
 }
 
 
+def is_fixed(program):
+    return "EXEC" in run("readelf", "-h", program).stdout
+
+
 @pytest.mark.parametrize("cc, flags", [
-    ("gcc", "-O0"), ("gcc", "-O1"), ("gcc", "-O2"), ("gcc", "-Os"), ("gcc", "-no-pie -fno-pie"),
-    ("gcc", "-static"), ("gcc", "-static-pie"), ("gcc", "-fno-plt"),
+    ("gcc", "-O0"), ("gcc", "-O1"), ("gcc", "-O2"), ("gcc", "-Os"), ("gcc", "-Os -no-pie -fno-pie"),
+    ("gcc", "-O1 -static"), ("gcc", "-static-pie"), ("gcc", "-fno-plt"),
     ("gcc", "-fcf-protection -Wl,-z,ibtplt"), ("clang", "-O2"), ("clang", "-Oz"),
     ("musl-gcc", "-O2"),
 ])
@@ -40,7 +44,9 @@ def test_each_shape_of_call(cc, flags):
     program = build("calls/shapes.c", *flags.split(), cc=cc)
     counts = Counts(program)
     assert counts.result.stdout == run(program).stdout
-    assert {name: counts.callers(name) for name in CALLERS} == CALLERS
+    # At a low address, one byte that a pointer leads to may be too little.
+    absent = {"also_empty": {}} if "no room" in counts.notes and is_fixed(program) else {}
+    assert {name: counts.callers(name) for name in CALLERS} in [CALLERS, CALLERS | absent]
     assert counts["compares"] == int(counts.result.stdout.split()[1])
     assert counts.callers("getenv")["jumps_to_library"] == 600
 
@@ -65,10 +71,11 @@ def test_odd_entries_keep_registers_flags_and_red_zone(alarms, layout):
         loops_to_second_byte loops_from_afar loops_by_instruction loops_by_table runs_into_next
         is_run_into reads_nearby has_two_entries""".split()
     assert {name: counts[name] for name in once} == dict.fromkeys(once, rounds)
-    # A function of one byte needs free memory far below, which a program at a low address lacks.
-    absent = [None] if layout == "-no-pie" else []
-    assert counts["changes_nothing"] in [4 * rounds, *absent]
-    assert counts["also_changes_nothing"] in [rounds, *absent]
+    assert counts.callers("changes_nothing") == {
+        "flags_after_calls": rounds, "loops_to_second_byte": 3 * rounds}
+    assert counts.callers("also_changes_nothing") == {
+        "keeps_registers": rounds, "only_calls": rounds, "only_jumps": rounds}
+    assert counts["is_pointed_to"] in [2 * rounds, *[None] * (layout == "-no-pie")]
     assert counts.callers("gives_flags") == {"flags_after_calls": rounds}
     assert counts.callers("sums_red_zone") == {"fills_red_zone": rounds}
     assert counts.callers("on_alarm") == ({None: alarms} if alarms else {})

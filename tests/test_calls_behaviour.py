@@ -1,12 +1,14 @@
 """Under --calls a program lives and ends as it would without, and its counts survive."""
 
 import os
+import shutil
 import signal
 import subprocess
 
 import pytest
 from counting import Counts, built_once, only_x86_64
 from harness import TIMEOUT, TRUPROF, build, report, run
+from recording import denying, ordinary_user
 
 pytestmark = only_x86_64
 lives = built_once("calls/lives.c", "-pthread")
@@ -36,14 +38,44 @@ def test_counts_survive_any_end(lives, number):
     assert counts.callers("tiny") == {"call_often": 1000}
 
 
-def test_libraries_that_take_turns_at_one_address(lives, first, second):
-    counts = Counts(lives, "plugins", first, second)
+@pytest.mark.parametrize("case", ["plugins", "namespaces"])
+def test_libraries_that_take_turns_at_one_address(lives, first, second, case):
+    counts = Counts(lives, case, first, second)
     assert counts.callers("first") == {"plugin_run": 300, "on_load": 3}
     assert counts.callers("other") == {"plugin_run": 6000, "on_load": 3}
     assert counts["resolver"] == 6
     tiny = counts.ids("tiny")
     assert sorted(arc["calls"] for arc in counts.profile["arcs"] if arc["callee"] in tiny) == [
         300, 6000]
+
+
+def test_a_thread_takes_one_table_of_address_space(lives):
+    script = f"ulimit -s 1000; ulimit -v {40 * 36 * 1024}; exec {lives} meets 34"
+    assert Counts("sh", "-c", script)["tiny"] == 34_000
+
+
+def test_too_little_address_space_is_named():
+    counts = Counts("sh", "-c", "ulimit -v 20000; exec echo ran")
+    assert counts.result.stdout == "ran\n" and "ulimit -v" in counts.notes
+
+
+def test_without_perf_event(lives):
+    counts = Counts(lives, "children", truprof=[*denying("perf"), TRUPROF])
+    assert counts["tiny"] == 6000
+
+
+def test_without_ptrace_the_command_is_not_run():
+    result = run(*denying("ptrace"), TRUPROF, "--calls", "--", "echo", "ran", status=125)
+    assert "needs ptrace" in result.stderr and not result.stdout
+
+
+def test_as_an_ordinary_user(lives, first):
+    with ordinary_user() as command:
+        program, plugin = shutil.copy(lives, "."), shutil.copy(first, "./plugin")
+        assert Counts(program, "children", truprof=command)["tiny"] == 6000
+        counts = Counts(program, "hides", plugin, truprof=command)
+        assert counts["plugin_run"] == 2 or (
+            counts.profile["calls"] is None and "closed its memory" in counts.notes)
 
 
 def test_counts_are_64_bits_wide(lives):
@@ -65,8 +97,8 @@ def test_descriptors_environment_and_mask_are_unchanged():
 
 
 @pytest.mark.parametrize("case, function, calls", [
-    ("throws", "passes_on", 1000), ("faults", "loads", 100), ("backtraces", "main", 1),
-    ("cancels", "spins", 20)])
+    ("throws", "passes_on", 500), ("throws", "lands_early", 500), ("faults", "loads", 100),
+    ("backtraces", "main", 1), ("cancels", "spins", 20)])
 def test_unwinding(unwinds, case, function, calls):
     run(unwinds, case)
     assert Counts(unwinds, case)[function] == calls

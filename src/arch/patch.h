@@ -28,6 +28,7 @@ enum patch_outcome {
 	PATCH_FRAGMENT, /* it is entered in mid-frame, so it is a part of some other function */
 	PATCH_FOREIGN,  /* it keeps conventions other than C's */
 	PATCH_UNREADABLE,
+	PATCH_SIGNAL_RETURN,
 	PATCH_IMMOVABLE,
 	PATCH_NO_ROOM,
 	PATCH_OUTCOME_COUNT
@@ -35,13 +36,14 @@ enum patch_outcome {
 
 struct patch_function {
 	uint64_t entry;
-	uint64_t slot;   /* set by the planner: where a forwarder loads its target from, or 0 */
-	bool wanted;     /* its calls are to be counted */
-	bool forwards;   /* a PLT stub: its jump goes on with its caller's call */
-	bool doubtful;   /* it may be data, if it does not decode cleanly */
+	uint64_t slot;    /* set by the planner: where a forwarder loads its target from, or 0 */
+	bool wanted;      /* its calls are to be counted */
+	bool forwards;    /* a PLT stub: its jump goes on with its caller's call */
+	bool doubtful;    /* it may be data, if it does not decode cleanly */
 	bool makes_calls; /* set by the planner */
-	uint8_t watch;   /* enum patch_watch */
-	uint8_t outcome; /* enum patch_outcome; set by the planner, unless it is PATCH_FOREIGN */
+	bool exposed;     /* likewise */
+	uint8_t watch;    /* enum patch_watch */
+	uint8_t outcome;  /* enum patch_outcome; set by the planner, unless it is PATCH_FOREIGN */
 };
 
 struct patch_extent {
@@ -53,8 +55,9 @@ struct patch_input {
 	VEC(struct patch_region) regions;     /* what is loaded from the file */
 	VEC(struct patch_function) functions; /* in order of entry */
 	VEC(struct patch_extent) extents;     /* sorted and disjoint */
-	u64_vec pointers;                     /* what data or other binaries may lead to */
-	bool follow_jumps;                    /* to find the tail calls that go through pointers */
+	u64_vec pointers;  /* what data, exceptions or other binaries may lead to */
+	bool follow_jumps; /* to find the tail calls that go through pointers */
+	bool stays_low;    /* it is loaded at a low address, so half of all puns lead nowhere */
 	/** Whether the stack is known to hold more than the return address at `address`. */
 	bool (*in_frame)(void *context, uint64_t address);
 	void *context;

@@ -167,7 +167,7 @@ static void read_augmentation(const struct frame_table *table, const char *lette
 		else if (*letters == 'S')
 			cie->signal_frame = true;
 		else if (*letters == 'L')
-			cursor_skip(&data, 1);
+			cie->handlers_encoding = cursor_u8(&data);
 		else if (*letters == 'P')
 			read_table_pointer(table, &data, cursor_u8(&data));
 	}
@@ -185,7 +185,8 @@ static bool load_cie(struct frame_table *table, uint64_t position)
 	const char *augmentation = cursor_string(in);
 	if (version >= 4)
 		cursor_skip(in, 2); /* the sizes of an address and of a segment selector */
-	struct cie cie = {.has_augmentation_data = augmentation[0] == 'z'};
+	struct cie cie = {.has_augmentation_data = augmentation[0] == 'z',
+	                  .handlers_encoding = DW_EH_PE_omit};
 	cie.code_alignment = cursor_uleb(in);
 	cie.data_alignment = cursor_sleb(in);
 	cie.return_register = version == 1 ? cursor_u8(in) : cursor_uleb(in);
@@ -207,8 +208,7 @@ static bool read_fde(struct frame_table *table, struct entry *entry, struct fde 
 	ret->cie = table->cie;
 	ret->start = read_table_pointer(table, in, ret->cie.pointer_encoding);
 	ret->end = ret->start + read_table_pointer(table, in, ret->cie.pointer_encoding & 0x0f);
-	if (ret->cie.has_augmentation_data)
-		cursor_skip(in, cursor_uleb(in));
+	ret->augmentation = cursor_bytes(in, ret->cie.has_augmentation_data ? cursor_uleb(in) : 0);
 	ret->instructions = cursor_bytes(in, cursor_left(in));
 	return !in->failed && ret->end > ret->start;
 }
@@ -270,6 +270,31 @@ bool frame_table_find(struct frame_table *table, struct elf_addr address, struct
 	struct entry entry;
 	return read_entry(table, position, &entry) && read_fde(table, &entry, ret) &&
 	       address.value >= ret->start && address.value < ret->end;
+}
+
+void frame_table_landing_pads(const struct frame_table *table, const struct fde *fde, u64_vec *pads)
+{
+	if (fde->cie.handlers_encoding == DW_EH_PE_omit)
+		return;
+	const struct binary *binary = table->binary;
+	struct cursor in = binary_cursor(binary, fde->augmentation);
+	uint64_t address = read_table_pointer(table, &in, fde->cie.handlers_encoding);
+	in = binary_cursor(binary, binary_bytes_at(binary, (struct elf_addr){address}));
+	uint8_t encoding = cursor_u8(&in);
+	uint64_t base = encoding == DW_EH_PE_omit ? fde->start
+	                                          : read_pointer(binary, &in, encoding, address);
+	if (cursor_u8(&in) != DW_EH_PE_omit)
+		cursor_uleb(&in); /* where the caught types are */
+	encoding = cursor_u8(&in);
+	struct cursor sites = cursor_part(&in, cursor_uleb(&in));
+	while (cursor_left(&sites) && !sites.failed) {
+		read_pointer(binary, &sites, encoding, 0); /* the calls' start and length */
+		read_pointer(binary, &sites, encoding, 0);
+		uint64_t pad = read_pointer(binary, &sites, encoding, 0);
+		cursor_uleb(&sites); /* the action */
+		if (pad)
+			vec_push(pads, base + pad);
+	}
 }
 
 bool fde_starts_in_frame(const struct fde *fde)

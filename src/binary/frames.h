@@ -8,7 +8,7 @@ struct cie {
 	uint64_t code_alignment;
 	int64_t data_alignment;
 	uint64_t return_register;
-	uint8_t pointer_encoding;
+	uint8_t pointer_encoding, handlers_encoding;
 	bool has_augmentation_data;
 	bool signal_frame;
 	struct bytes instructions;
@@ -17,7 +17,7 @@ struct cie {
 struct fde {
 	uint64_t start, end;
 	struct cie cie;
-	struct bytes instructions;
+	struct bytes augmentation, instructions;
 };
 
 enum frame_source { FRAMES_EH, FRAMES_DEBUG };
@@ -36,6 +36,10 @@ bool frame_table_find(struct frame_table *table, struct elf_addr address, struct
 
 /** Whether its code is entered with a frame on the stack, as a function's entry never is. */
 bool fde_starts_in_frame(const struct fde *fde);
+
+/** Appends the places where the unwinding of an exception may enter the FDE's function. */
+void frame_table_landing_pads(const struct frame_table *table, const struct fde *fde,
+                              u64_vec *pads);
 
 /** Reads the operand of DW_CFA_set_loc from a cursor over an FDE's instructions. */
 uint64_t frame_table_read_address(const struct frame_table *table, const struct fde *fde,

@@ -1,5 +1,6 @@
 #include "capture/calls/image.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -63,6 +64,14 @@ static struct error *add_gate(struct image *image, struct task_ids task)
 	return error;
 }
 
+static struct error *cannot_map(void)
+{
+	bool limited = errno == ENOMEM;
+	struct error *error =
+	        error_errno("cannot map a thread's table of %d MiB", TABLE_STRIDE >> 20);
+	return limited ? error_hint(error, "raise the limit with ulimit -v") : error;
+}
+
 static struct error *map_pool(struct image *image, struct remote *remote, int64_t their_fd)
 {
 	AUTO(free) char *path = mem_printf("/proc/%d/fd/%d", remote->tid, (int)their_fd);
@@ -75,9 +84,8 @@ static struct error *map_pool(struct image *image, struct remote *remote, int64_
 	                                                 {0, TABLE_STRIDE, PROT_READ | PROT_WRITE,
 	                                                  MAP_SHARED, their_fd}});
 	if (view < 0)
-		return error_errno("cannot map a table in it");
-	image->view = view;
-	image->view_tables = 1;
+		return cannot_map();
+	vec_push(&image->views, view);
 	remote_call(remote, (struct system_call){SYS_madvise, {view, TABLE_STRIDE, MADV_DONTDUMP}});
 	return NULL;
 }
@@ -101,8 +109,8 @@ struct error *image_init_fork(struct image *image, const struct image *parent, s
 {
 	image->gate = parent->gate;
 	image->pool = parent->pool ? pool_share(parent->pool) : NULL;
-	image->view = parent->view;
-	image->view_tables = parent->view_tables;
+	vec_each (view, &parent->views)
+		vec_push(&image->views, *view);
 	vec_each (module, &parent->modules) {
 		struct module copy = *module;
 		copy.slots = (u64_vec){0};
@@ -114,19 +122,24 @@ struct error *image_init_fork(struct image *image, const struct image *parent, s
 	return open_memory(image, task);
 }
 
-/* A second, wider mapping of the same file. This needs no descriptor that the program could see. */
-static struct error *widen_view(struct image *image, pid_t tid, uint32_t table)
+/*
+ * Makes a second, longer mapping of an earlier table, and keeps only its end. This needs no
+ * descriptor that the program could see.
+ */
+static struct error *map_table(struct image *image, pid_t tid, uint32_t table)
 {
 	AUTO(remote_deinit) struct remote remote = image_remote(image, tid);
-	uint32_t count = MAX(table + 1, 2 * image->view_tables);
-	int64_t view = remote_call(
-	        &remote, (struct system_call){
-	                         SYS_mremap,
-	                         {image->view, 0, (uint64_t)count * TABLE_STRIDE, MREMAP_MAYMOVE}});
+	uint32_t earlier = table;
+	while (!image->views.at[earlier])
+		earlier--;
+	uint64_t skipped = (uint64_t)(table - earlier) * TABLE_STRIDE;
+	struct system_call call = {
+	        SYS_mremap, {image->views.at[earlier], 0, skipped + TABLE_STRIDE, MREMAP_MAYMOVE}};
+	int64_t view = remote_call(&remote, call);
 	if (view < 0)
-		return error_errno("cannot map a table for a thread");
-	image->view = view;
-	image->view_tables = count;
+		return cannot_map();
+	remote_call(&remote, (struct system_call){SYS_munmap, {view, skipped}});
+	image->views.at[table] = view + skipped;
 	return NULL;
 }
 
@@ -139,9 +152,10 @@ struct error *image_give_table(struct image *image, pid_t tid, uint32_t *ret)
 		vec_push(&image->tables, *ret);
 	}
 	image->pool->tables.at[*ret].arcs->spare[TABLE_RINGING] = false;
-	if (*ret >= image->view_tables)
-		TRY(widen_view(image, tid, *ret));
-	host_patcher()->tracee->set_table(tid, image->view + (uint64_t)*ret * TABLE_STRIDE);
+	vec_grow(&image->views, MAX(image->views.count, *ret + 1), 0);
+	if (!image->views.at[*ret])
+		TRY(map_table(image, tid, *ret));
+	host_patcher()->tracee->set_table(tid, image->views.at[*ret]);
 	return NULL;
 }
 
@@ -151,6 +165,7 @@ void image_close(struct image *image)
 		pool_give_back(image->pool, *table);
 	if (image->pool)
 		pool_leave(TAKE(image->pool));
+	vec_deinit(&image->views);
 	vec_deinit(&image->tables);
 	vec_deinit(&image->idle_tables);
 	vec_each (module, &image->modules)

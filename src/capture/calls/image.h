@@ -38,8 +38,7 @@ struct image {
 	uint64_t gate;
 
 	struct pool *pool;
-	uint64_t view; /* where its widest mapping of the pool is */
-	uint32_t view_tables;
+	u64_vec views; /* where each of the pool's tables is mapped in it, or 0 */
 	id_vec tables, idle_tables;
 };
 

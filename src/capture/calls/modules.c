@@ -133,8 +133,14 @@ void modules_update(struct call_counter *counter, struct task *task)
 {
 	AUTO(maps_deinit) struct maps maps;
 	maps_read(task->ids, &maps);
-	if (!maps.all.count)
+	if (!maps.all.count) {
+		if (!task_is_ending(task))
+			counter_give_up(counter,
+			                error_new("process %u has closed its memory to tracers, as "
+			                          "programs that hold secrets do",
+			                          task->ids.pid));
 		return;
+	}
 	struct remote remote = image_remote(task->image, task->ids.tid);
 	forget_gone(task->image, &maps, &remote);
 	remote_deinit(&remote);

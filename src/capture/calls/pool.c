@@ -47,7 +47,8 @@ struct error *pool_take(struct pool *pool, uint32_t *ret)
 	                     : mmap(NULL, TABLE_STRIDE, PROT_READ | PROT_WRITE, MAP_SHARED,
 	                            pool->fd, offset);
 	if (arcs == MAP_FAILED)
-		return error_errno("cannot make a table for a thread");
+		return error_hint(error_errno("cannot make a table for a thread"),
+		                  "ulimit -f or -v may be in the way");
 	*ret = pool->tables.count;
 	vec_push(&pool->tables, {arcs});
 	return NULL;

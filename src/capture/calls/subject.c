@@ -90,6 +90,10 @@ static void plan(struct subject *subject, const struct patcher *patcher)
 	add_pointers(subject);
 	AUTO(frame_table_destroy)
 	struct frame_table *frames = frame_table_create(subject->object->binary, FRAMES_EH);
+	struct fde fde;
+	for (size_t position = 0; frames && frame_table_next(frames, &position, &fde);)
+		frame_table_landing_pads(frames, &fde, &code->pointers);
+	code->stays_low = subject->object->binary->type == ET_EXEC;
 	code->in_frame = in_frame;
 	code->context = frames;
 	patcher->plan(code, subject->first_tag, &subject->plan);

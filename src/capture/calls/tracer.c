@@ -106,7 +106,6 @@ static void see_exit(struct call_counter *counter, struct task *task)
 	if (!task->image || task->image->ending || counter->letting_go ||
 	    !counter->tracee->get(task->ids.tid, &state))
 		return;
-	task->loading = false;
 	/* Only that call ends one thread alone. Another process may live on in the same memory. */
 	if (state.call.number == SYS_exit && task->image->threads > 2)
 		return;

@@ -5,21 +5,33 @@
 #include "capture/calls/counter.h"
 #include "capture/proc.h"
 
+/* From version 2 on, each namespace of dlmopen has its own record, and one follows another. */
+static int loader_state(const struct image *image, const struct module *loader)
+{
+	enum { NAMESPACE_LIMIT = 16 };
+	struct r_debug debug = {.r_state = RT_CONSISTENT};
+	uint64_t address = loader->subject->loader_state;
+	address += address ? loader->bias : 0;
+	for (int i = 0; i < NAMESPACE_LIMIT && address; i++)
+		if (!image_read(image, address, &debug, sizeof(debug)) ||
+		    debug.r_state != RT_CONSISTENT || debug.r_version < 2 ||
+		    !image_read(image, address + sizeof(debug), &address, sizeof(address)))
+			break;
+	return debug.r_state;
+}
+
 static void answer_loader(struct call_counter *counter, struct task *task,
                           const struct module *loader)
 {
-	struct r_debug debug = {.r_state = RT_CONSISTENT};
-	uint64_t address = loader->subject->loader_state;
-	if (address)
-		image_read(task->image, loader->bias + address, &debug, sizeof(debug));
+	int state = loader_state(task->image, loader);
 	/* Return addresses mean something only while their library is there. */
-	if (debug.r_state == RT_DELETE) {
+	if (state == RT_DELETE) {
 		modules_read_slots(task->image);
 		counter_tally(counter, task->image);
 		return;
 	}
 	/* Its next call comes too late: by then it has run the resolvers of ifuncs. */
-	task->loading = debug.r_state == RT_ADD;
+	task->loading = state == RT_ADD;
 	modules_update(counter, task);
 }
 

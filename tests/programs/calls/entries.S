@@ -17,6 +17,19 @@ FUNCTION(also_changes_nothing)
 	ret
 END(also_changes_nothing)
 
+FUNCTION(is_pointed_to)
+	ret
+END(is_pointed_to)
+
+FUNCTION(only_calls)
+	call also_changes_nothing
+	ret
+END(only_calls)
+
+FUNCTION(only_jumps)
+	jmp also_changes_nothing
+END(only_jumps)
+
 /* long flags_after_calls(long flags) */
 FUNCTION(flags_after_calls)
 	push %rdi

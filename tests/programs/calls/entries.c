@@ -12,6 +12,8 @@ int loops_to_entry(long), loops_to_second_byte(long), loops_from_afar(long);
 int loops_by_instruction(long), loops_by_table(long), runs_into_next(int), has_two_entries(void);
 bool keeps_registers(void), reads_nearby(void);
 signed char loads_second(const char *address);
+void is_pointed_to(void), only_calls(void), only_jumps(void);
+static void (*volatile pointer)(void) = is_pointed_to;
 extern int (*inside)(void);
 extern const char the_load[];
 
@@ -43,6 +45,10 @@ static void call_all(long i)
 	CHECK(!loops_to_entry(5) && !loops_to_second_byte(3) && !loops_from_afar(2));
 	CHECK(!loops_by_instruction(4) && !loops_by_table(3));
 	CHECK(runs_into_next(1) == 3 && has_two_entries() == 1 && inside() == 2);
+	is_pointed_to();
+	pointer();
+	only_calls();
+	only_jumps();
 }
 
 int main(int argc, char **argv)

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -80,9 +81,11 @@ static void case_ends(char **arguments)
 	_exit(0);
 }
 
+static Lmid_t namespace = LM_ID_BASE;
+
 static void run_plugin(const char *path, long count)
 {
-	void *library = dlopen(path, RTLD_LAZY);
+	void *library = dlmopen(namespace, path, RTLD_LAZY);
 	CHECK(library);
 	((void (*)(long, void (*)(void)))dlsym(library, "plugin_run"))(count, tiny);
 	dlclose(library);
@@ -97,6 +100,38 @@ static void case_plugins(char **arguments)
 		run_plugin(arguments[0], 100);
 		run_plugin(arguments[1], 2000);
 	}
+}
+
+static void case_namespaces(char **arguments)
+{
+	namespace = LM_ID_NEWLM;
+	case_plugins(arguments);
+}
+
+static void case_hides(char **arguments)
+{
+	run_plugin(arguments[0], 10);
+	CHECK(prctl(PR_SET_DUMPABLE, 0) == 0);
+	run_plugin(arguments[0], 10);
+}
+
+static pthread_barrier_t all_there;
+
+static void *meet(void *count)
+{
+	pthread_barrier_wait(&all_there);
+	return call_often(count);
+}
+
+static void case_meets(char **arguments)
+{
+	int count = atoi(arguments[0]);
+	pthread_t ids[count];
+	pthread_barrier_init(&all_there, NULL, count);
+	for (int i = 0; i < count; i++)
+		CHECK(pthread_create(&ids[i], NULL, meet, (void *)1000) == 0);
+	for (int i = 0; i < count; i++)
+		pthread_join(ids[i], NULL);
 }
 
 /* It goes on until its input ends, and tells when it has begun and when it is done. */
@@ -171,6 +206,9 @@ int main(int argc, char **argv)
 	CASE(children)
 	CASE(ends)
 	CASE(plugins)
+	CASE(namespaces)
+	CASE(hides)
+	CASE(meets)
 	CASE(outlives)
 	CASE(wraps)
 	CASE(waits)

@@ -45,7 +45,36 @@ KEPT void spins()
 	for (;;)
 		seen = 1;
 }
+
+void lands_early(int x);
 }
+
+/* An exception lands three bytes into this, where its first instructions also lead. */
+__asm__(R"(
+	.pushsection .text
+	.type lands_early, @function
+lands_early:
+	.cfi_startproc
+	.cfi_personality 0x9b, DW.ref.__gxx_personality_v0
+	.cfi_lsda 0x1b, 4f
+	push %rbx
+	.cfi_adjust_cfa_offset 8
+	xor %eax, %eax
+1:	test %rax, %rax
+	jnz 3f
+	call throws
+2:	pop %rbx
+	ret
+3:	mov %rax, %rdi
+	call _Unwind_Resume@plt
+5:	.cfi_endproc
+	.size lands_early, . - lands_early
+	.section .gcc_except_table, "a"
+4:	.byte 0xff, 0xff, 1, 8
+	.byte 0, 2b - lands_early, 1b - lands_early, 0
+	.byte 2b - lands_early, 5b - 2b, 0, 0
+	.popsection
+)");
 
 static void case_throws(char **)
 {
@@ -53,7 +82,7 @@ static void case_throws(char **)
 	for (int i = 0; i < 1000; i++)
 		try {
 			guard each;
-			passes_on(i);
+			i % 4 < 2 ? (void)passes_on(i) : lands_early(i);
 		} catch (int) {
 			caught++;
 		}

@@ -35,7 +35,8 @@ static void pop(struct count *count, unsigned reg)
 	move_stack(count, -8, 0);
 }
 
-/* A short jump may be written over the first instruction while threads run, so that is no shorter. */
+/* A short jump may be written over the first instruction while threads run, so that is no shorter.
+ */
 static void begin(struct count *count)
 {
 	count->start = emit_offset(count->writer);

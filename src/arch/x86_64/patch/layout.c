@@ -70,7 +70,6 @@ static bool move_with_neighbours(struct planner *planner, uint64_t address)
 {
 	if (move_code(planner, address, ways[0]))
 		return true;
-	enum { LONGEST_INSTRUCTION = 15 };
 	for (uint64_t start = address - 1; address - start <= LONGEST_INSTRUCTION; start--) {
 		struct way way = {MAX(JUMP_SIZE, address + 1 - start)};
 		if (*mark_at(planner, start) & MARK_START && move_code(planner, start, way))
@@ -126,7 +125,7 @@ static bool divert_loops(struct planner *planner, struct window *window)
 	struct jump *end = first_jump_to(planner, window->end);
 	for (struct jump *jump = first_jump_to(planner, window->start); jump < end; jump++) {
 		bool own = jump->function == window->function;
-		if (!own && jump->target == window->start)
+		if (jump->is_call || (!own && jump->target == window->start))
 			continue;
 		if (!divert(planner, jump))
 			return false;
@@ -172,7 +171,7 @@ static void vet(const struct planner *planner, struct patch_function *function)
 		function->outcome = PATCH_UNREADABLE;
 	else if (memmem(code.at, MIN(code.size, sizeof(sigreturn) + 1), sigreturn,
 	                sizeof(sigreturn)))
-		function->outcome = PATCH_IMMOVABLE;
+		function->outcome = PATCH_SIGNAL_RETURN;
 	else if (!(mark & MARK_CALLED) && !function->slot &&
 	         input->in_frame(input->context, function->entry))
 		function->outcome = PATCH_FRAGMENT;
@@ -183,7 +182,7 @@ static bool has_loop(const struct planner *planner, uint32_t function)
 	uint64_t entry = planner->input->functions.at[function].entry;
 	struct jump *end = first_jump_to(planner, entry + JUMP_SIZE);
 	for (struct jump *jump = first_jump_to(planner, entry); jump < end; jump++)
-		if (jump->function == function || jump->target != entry)
+		if (!jump->is_call && (jump->function == function || jump->target != entry))
 			return true;
 	return false;
 }
@@ -203,17 +202,45 @@ static void place_entries(struct planner *planner)
 	for (uint32_t i = 0; i < count; i++) {
 		if (!is_pending(&functions[i]))
 			continue;
+		uint64_t entry = functions[i].entry;
+		if (is_cramped(planner, entry) && !functions[i].exposed) {
+			window_take(planner, (struct window){entry, entry + 1, .function = i});
+			functions[i].outcome = PATCH_DONE;
+			continue;
+		}
 		size_t way = 0;
 		while (way < COUNT_OF(ways) && !try_entry(planner, i, ways[way]))
 			way++;
-		functions[i].outcome =
-		        way < COUNT_OF(ways) ? PATCH_DONE : why_not(planner, functions[i].entry);
+		functions[i].outcome = way < COUNT_OF(ways) ? PATCH_DONE : why_not(planner, entry);
 	}
+}
+
+/* A pun may fail, and then the jump runs as it stands. */
+static bool is_in_pun(const struct planner *planner, uint64_t address)
+{
+	if (*mark_at(planner, address) & MARK_TAKEN)
+		vec_each (window, &planner->windows)
+			if (window->punned && address >= window->start && address < window->end)
+				return true;
+	return false;
+}
+
+/* A function whose entry stays as it is has a count only if nothing gets there any more. */
+static void divert_all_to(struct planner *planner, struct window window)
+{
+	struct jump *end = first_jump_to(planner, window.end);
+	for (struct jump *jump = first_jump_to(planner, window.start); jump < end; jump++)
+		if (*mark_at(planner, jump->address) & MARK_SUSPECT ||
+		    is_in_pun(planner, jump->address) || !divert(planner, jump))
+			planner->input->functions.at[window.function].outcome = PATCH_NO_ROOM;
 }
 
 void lay_out(struct planner *planner)
 {
 	place_entries(planner);
+	for (size_t i = 0; i < planner->windows.count; i++)
+		if (!planner->windows.at[i].size)
+			divert_all_to(planner, planner->windows.at[i]);
 	vec_each (jump, &planner->jumps) {
 		struct patch_function *function = &planner->input->functions.at[jump->function];
 		if (jump->is_switch) {

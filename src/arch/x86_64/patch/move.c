@@ -84,6 +84,12 @@ void emit_way_back(struct writer *writer, uint64_t target)
 	emit_outward(writer, target);
 }
 
+static void emit_link(struct writer *writer, uint64_t target, uint32_t stub)
+{
+	vec_push(&writer->links, {emit_offset(writer), writer->original, target, stub});
+	EMIT(writer, U32(0));
+}
+
 /* The return address must be the binary's own: unwinders and the program look at it. */
 static void emit_call(struct writer *writer, const x86_fields *x86, const uint8_t *code)
 {
@@ -97,10 +103,12 @@ static void emit_call(struct writer *writer, const x86_fields *x86, const uint8_
 	EMIT(writer, 0x48, 0x89, 0x44, 0x24, 8, /* mov %rax,8(%rsp) */
 	     0x58);                             /* pop %rax */
 	emit_spot(writer, 8, SPOT_PRISTINE);
-	if (x86->raw.imm[0].is_relative)
-		emit_way_back(writer, next + x86->raw.imm[0].value.u);
-	else
+	if (x86->raw.imm[0].is_relative) {
+		EMIT(writer, OPCODE_JUMP);
+		emit_link(writer, next + x86->raw.imm[0].value.u, NO_ID);
+	} else {
 		copy_with_reg(writer, x86, code, 0, INDIRECT_JUMP);
+	}
 }
 
 static void emit_branch(struct writer *writer, const x86_fields *x86, const uint8_t *code)
@@ -115,8 +123,7 @@ static void emit_branch(struct writer *writer, const x86_fields *x86, const uint
 	} else {
 		EMIT(writer, 0x0f, 0x80 | (x86->opcode & CONDITION_MASK));
 	}
-	vec_push(&writer->links, {emit_offset(writer), writer->original, target, writer->stub});
-	EMIT(writer, U32(0));
+	emit_link(writer, target, writer->stub);
 }
 
 bool emit_moved(struct writer *writer, struct shape shape, struct bytes code)

@@ -28,6 +28,7 @@ struct jump {
 	uint32_t function;
 	uint8_t size;
 	bool is_switch;  /* indirect, through a table that holds its function's entry */
+	bool is_call;    /* of a function that has no room for a window */
 	bool redirected; /* in place */
 };
 typedef VEC(struct jump) jump_vec;
@@ -37,7 +38,7 @@ struct window {
 	uint64_t island;   /* where a short jump leads */
 	uint64_t loop_end; /* the stub goes on to here, so that a loop can stay within it */
 	uint32_t function; /* NO_ID unless the window is at its entry */
-	uint8_t size;      /* of what is written over it */
+	uint8_t size;      /* of what is written over it; 0 if all that leads to it is diverted */
 	bool punned;
 };
 
@@ -86,6 +87,17 @@ void window_drop(struct planner *planner, size_t index);
 /** Takes room for a jump between `low` and `high`; with `evict`, even from other code. Or 0. */
 uint64_t island_take(struct planner *planner, uint64_t low, uint64_t high, bool evict);
 
+/** Whether a function of one byte starts there, in a binary where a pun is likely to fail. */
+static inline bool is_cramped(const struct planner *planner, uint64_t address)
+{
+	return planner->input->stays_low &&
+	       *mark_at(planner, address) & *mark_at(planner, address + 1) & MARK_ENTRY;
+}
+/** Notes that more than direct calls and jumps may lead to such a function. */
+void cramped_expose(struct planner *planner, uint64_t entry);
+/** Finds the rest of those ways, once the code has been surveyed. */
+void cramped_survey(struct planner *planner);
+
 void lay_out(struct planner *planner);
 void write_stubs(struct planner *planner, uint32_t first_tag, struct patch_plan *plan);
 
@@ -99,8 +111,8 @@ static inline uint32_t tail_callee(const struct planner *planner, const struct j
 {
 	const struct patch_function *functions = planner->input->functions.at;
 	uint32_t callee = patch_function_at(planner->input, jump->target);
-	return callee != NO_ID && callee != jump->function && functions[callee].wanted &&
-	                       functions[callee].outcome == PATCH_DONE
+	return callee != NO_ID && callee != jump->function && !jump->is_call &&
+	                       functions[callee].wanted && functions[callee].outcome == PATCH_DONE
 	               ? callee
 	               : NO_ID;
 }

@@ -8,7 +8,7 @@
 struct stubs {
 	struct planner *planner; /* its windows and jumps are now in order of address */
 	struct writer writer;
-	id_vec first_spots; /* of each window's stub */
+	id_vec first_spots, starts; /* of each window's stub */
 };
 
 static const struct jump *jump_at(const struct planner *planner, uint64_t address)
@@ -111,6 +111,9 @@ static void write_window(struct stubs *stubs, const struct window *window)
 		}
 	}
 	copy_window(stubs, window);
+	vec_push(&stubs->starts, start);
+	if (!window->size)
+		return;
 	if (window->punned) {
 		vec_push(&writer->plan->puns,
 		         {window->start, start, window->function, window->size});
@@ -141,6 +144,12 @@ static uint32_t moved_to(const struct stubs *stubs, uint64_t address)
 static uint32_t destination(struct stubs *stubs, const struct jump *jump)
 {
 	struct writer *writer = &stubs->writer;
+	if (jump->is_call) {
+		const struct window *window = vec_covering(&stubs->planner->windows, jump->target);
+		return window && !window->size
+		               ? stubs->starts.at[window - stubs->planner->windows.at]
+		               : NO_ID;
+	}
 	uint32_t copy = moved_to(stubs, jump->target), callee = tail_callee(stubs->planner, jump);
 	if (callee == NO_ID)
 		return copy;
@@ -157,7 +166,7 @@ static uint32_t destination(struct stubs *stubs, const struct jump *jump)
 static void resolve(struct stubs *stubs, struct link link)
 {
 	const struct jump *jump = jump_at(stubs->planner, link.from);
-	uint32_t offset = label_in(stubs, link.stub, link.target);
+	uint32_t offset = link.stub == NO_ID ? NO_ID : label_in(stubs, link.stub, link.target);
 	if (offset == NO_ID && jump)
 		offset = destination(stubs, jump);
 	uint32_t end = link.operand + sizeof(uint32_t), distance = offset - end;
@@ -193,5 +202,6 @@ void write_stubs(struct planner *planner, uint32_t first_tag, struct patch_plan 
 			redirect_jump(&stubs, jump);
 	vec_sort_by(&plan->edits, address);
 	vec_deinit(&stubs.first_spots);
+	vec_deinit(&stubs.starts);
 	vec_deinit(&stubs.writer.links);
 }

@@ -73,7 +73,9 @@ static void note_instruction(struct survey *survey, struct scan *scan, uint64_t 
 		note_reference(survey, scan, operand, shape.operand == OPERAND_RELATIVE);
 	} else if (shape.control == CONTROL_CALL) {
 		*mark_at(planner, operand) |= MARK_PINNED | MARK_CALLED;
-		scan->function->makes_calls = true;
+		scan->function->makes_calls = jump.is_call = true;
+		if (is_cramped(planner, operand))
+			vec_push(&planner->jumps, jump);
 	} else if (shape.operand) {
 		*mark_at(planner, operand) |= MARK_TARGET;
 		if (is_near_entry(planner, operand))
@@ -162,6 +164,7 @@ void survey_code(struct planner *planner)
 	vec_each (extent, &input->extents)
 		survey_extent(&survey, extent);
 	survey_pointers(planner, &survey.references);
+	cramped_survey(planner);
 	*mark_at(planner, planner->high) = MARK_TAKEN;
 	vec_each (address, &survey.dead_ends)
 		free_padding(planner, *address);

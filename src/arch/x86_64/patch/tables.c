@@ -50,6 +50,8 @@ static bool pin(struct planner *planner, uint64_t address)
 	if (!(*mark & MARK_START))
 		return false;
 	*mark |= MARK_PINNED;
+	if (is_cramped(planner, address))
+		cramped_expose(planner, address);
 	return true;
 }
 

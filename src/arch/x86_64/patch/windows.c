@@ -30,7 +30,7 @@ uint64_t window_end(const struct planner *planner, uint64_t start, struct window
 		uint8_t mark = *mark_at(planner, at);
 		if (!flows && all_free(planner, at, wanted))
 			break;
-		/* Code that nothing is seen to reach may be a handler of exceptions. */
+		/* Code that nothing is seen to reach may be reached in a way that is not seen. */
 		if (!(mark & MARK_START) || mark & MARK_TAKEN ||
 		    (!flows && !(mark & MARK_TARGET)) ||
 		    (at > start && mark & (rules.blocking | MARK_ENTRY)))

@@ -3,7 +3,7 @@
 
 #include "arch/patch.h"
 
-enum { SHORT_JUMP_SIZE = 2, JUMP_SIZE = 5 };
+enum { SHORT_JUMP_SIZE = 2, JUMP_SIZE = 5, LONGEST_INSTRUCTION = 15 };
 enum { OPCODE_CALL = 0xe8, OPCODE_JUMP = 0xe9, OPCODE_SHORT_JUMP = 0xeb };
 enum { PREFIX_FS = 0x64, PREFIX_GS = 0x65 };
 
@@ -15,7 +15,7 @@ struct link {
 	uint32_t operand;
 	uint64_t from; /* the jump's own address */
 	uint64_t target;
-	uint32_t stub; /* the index of its stub's first spot */
+	uint32_t stub; /* the index of its stub's first spot; NO_ID for a call, which is no loop */
 };
 
 struct writer {
