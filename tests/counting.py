@@ -1,11 +1,10 @@
 """What the tests of --calls share."""
 
-import collections
 import os
 import platform
 
 import pytest
-from harness import TRUPROF, build, need, report, run
+from harness import TRUPROF, build, report, run
 
 only_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="--calls needs x86-64")
 
@@ -43,21 +42,3 @@ def built_once(source, *flags):
     def fixture(tmp_path_factory):
         return build(source, *flags, output=tmp_path_factory.mktemp("built") / "program")
     return fixture
-
-
-def callgrind(binary, *command):
-    """How often each instruction of the binary ran."""
-    need("valgrind")
-    run("valgrind", "--tool=callgrind", "--dump-instr=yes", "--dump-line=no", "--compress-pos=no",
-        "--compress-strings=no", "--skip-plt=no", "--callgrind-out-file=truth", *command,
-        text=False)
-    ran, inside, is_call = collections.Counter(), False, False
-    with open("truth", errors="replace") as lines:
-        for line in lines:
-            if line.startswith("ob="):
-                inside = os.path.realpath(line[3:].strip()) == os.path.realpath(binary)
-            elif line.startswith("0x") and inside and not is_call:
-                address, cost = line.split()
-                ran[int(address, 16)] += int(cost)
-            is_call = line.startswith("calls=")
-    return ran

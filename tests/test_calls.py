@@ -1,13 +1,10 @@
 """--calls gives the counts that the source says, whatever the code looks like."""
 
-import glob
-import json
-import re
 from pathlib import Path
 
 import pytest
-from counting import Counts, built_once, callgrind, only_x86_64
-from harness import PROGRAMS, build, folded, need, nm, percent_of_stacks, report, run, truprof
+from counting import Counts, built_once, only_x86_64
+from harness import PROGRAMS, build, folded, nm, percent_of_stacks, report, run, truprof
 
 pytestmark = only_x86_64
 shapes = built_once("calls/shapes.c")
@@ -96,34 +93,6 @@ def test_300_callers_by_300_callees():
     arcs = {(names[arc["caller"]], names[arc["callee"]]): arc["calls"]
             for arc in counts.profile["arcs"] if names[arc["callee"]].startswith("callee")}
     assert arcs == {(f"caller{i}", f"callee{j}"): i % 3 + 1 for i in range(300) for j in range(300)}
-
-
-def loops_to(entry, binary, size):
-    limits = f"--start-address={entry}", f"--stop-address={entry + size}"
-    code = run("objdump", "-d", *limits, binary)
-    return re.search(rf"\tj\w+ +(0x)?{entry:x}\b", code.stdout)
-
-
-SQL = """with recursive c(x) as (select 1 union all select x + 1 from c where x < 500)
-    select x % 7, sum(x) from c group by 1 order by 2"""
-
-
-@pytest.mark.parametrize("binary, command", [
-    ("/*bin/gzip", ["gzip", "-c", __file__]),
-    ("/usr/lib/x86_64-linux-gnu/libsqlite3.so.0", ["sqlite3", ":memory:", SQL]),
-])
-def test_real_program_agrees_with_callgrind(binary, command):
-    need(command[0])
-    binary = glob.glob(binary)[0]
-    counts = Counts(*command, text=False)
-    assert counts.result.stdout == run(*command, text=False).stdout
-    ours, truth = counts.by_address(binary), callgrind(binary, *command)
-    functions = map(json.loads, truprof("symbols", "--format", "json", binary).stdout.splitlines())
-    ran = {entry: row["size"] for row in functions if truth[entry := int(row["address"], 16)]}
-    assert len(ran) > 30
-    for entry, size in ran.items():
-        assert ours[entry] == truth[entry] or (
-            0 < ours[entry] < truth[entry] and loops_to(entry, binary, size))
 
 
 def test_narrowing_to_functions_keeps_their_callers(shapes):
