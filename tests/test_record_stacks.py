@@ -1,5 +1,7 @@
 """Stacks are whole at any depth, with either sampler, or are marked as cut."""
 
+import os
+
 import pytest
 
 from harness import TRUPROF, folded, percent_of_stacks, record, report, run, truprof
@@ -95,6 +97,7 @@ def test_cut_stacks_are_marked_and_counted():
 
 @needs_ptrace
 def test_says_so_where_it_may_not_trace():
-    result = run(*denying("ptrace"), TRUPROF, "--", program("stacks"), "recurse", 4200)
+    result = run(*denying("ptrace"), TRUPROF, "--", program("stacks"), "recurse", 4200,
+                 env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
     assert "ptrace is not permitted" in result.stderr
     assert seconds_in(report(), "leaf") == about(0.4)

@@ -265,6 +265,7 @@ def test_source_and_assembly_of_a_recording(page):
     assert "worker" in page.text("#timeline")
     page.click("#inline")
     check_table(page, "--no-inline")
+    page.press("/", "parse", Keys.ENTER)
     page.click(".rows .name", "parse")
     assert "A symbol gives its name" in page.text("#details")
     page.press(Keys.ENTER)

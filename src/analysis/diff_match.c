@@ -66,8 +66,8 @@ static struct candidate candidate_of(struct diff *diff, struct diff_run *run, ui
 	candidate.home = last_part(
 	        profile_text(profile, function->file != NO_ID ? function->file : function->module));
 	const char *closure = strstr(group->name, "@0x");
-	if (function->symbol == NO_ID && function->address != UNKNOWN &&
-	    function->binary != NO_ID && (closure || strstr(group->name, "+0x"))) {
+	bool has_no_name = closure || (function->symbol == NO_ID && strstr(group->name, "+0x"));
+	if (has_no_name && function->address != UNKNOWN && function->binary != NO_ID) {
 		candidate.nameless = function;
 		candidate.scope =
 		        interned(&diff->names, intern_bytes(&diff->names, group->name,
