@@ -36,7 +36,7 @@ CLICKS = {
 
 def distinct_stacks(chance: random.Random) -> list[bytes]:
     """As perf script prints them. Each branches off an earlier one, as in a real program."""
-    stacks = [(0,)]
+    stacks: list[tuple[int, ...]] = [(0,)]
     seen = set(stacks)
     while len(stacks) < STACKS:
         trunk = chance.choice(stacks)[:chance.randrange(4, 40)]

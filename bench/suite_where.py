@@ -28,7 +28,8 @@ def version(symbolizer: str) -> tuple[int, ...]:
 def newest_symbolizer() -> str:
     found = [str(file) for folder in os.get_exec_path()
              for file in Path(folder).glob("llvm-symbolizer*")]
-    if not (chosen := os.environ.get("LLVM_SYMBOLIZER") or max(found, key=version, default="")):
+    newest = max(found, key=version, default="")
+    if not (chosen := os.environ.get("LLVM_SYMBOLIZER") or newest):
         raise SystemExit("no llvm-symbolizer: install LLVM or set LLVM_SYMBOLIZER")
     return chosen
 
