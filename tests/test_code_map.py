@@ -132,8 +132,8 @@ def test_folded_functions_show_both_names(linker):
 ])
 def test_each_clone_is_a_function(cc, flags, suffix):
     need("ld.lld")
-    other = build("code_map/clones.c", "-c", "-DUNIT=1", *flags, cc=cc, output="other.o")
-    program = build("code_map/clones.c", "-DUNIT=2", other, *flags, cc=cc)
+    other = build("code_map/clones.c", "-c", "-DOTHER", *flags, cc=cc, output="other.o")
+    program = build("code_map/clones.c", other, *flags, cc=cc)
     clones = {name: place for name, place in nm(program).items()
               if name.startswith((f"local{suffix}", f"main{suffix}"))}
     assert clones

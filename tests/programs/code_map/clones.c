@@ -3,10 +3,10 @@ static volatile long sink;
 
 __attribute__((noinline)) static void local(void)
 {
-	sink += UNIT;
+	sink++;
 }
 
-#if UNIT == 1
+#ifdef OTHER
 void other(void)
 {
 	local();
