@@ -194,6 +194,15 @@ def test_a_stack_of_300000_frames(page):
     assert "Frames beyond the first 999" in Path(export(profile, kind="svg")).read_text()
 
 
+def test_a_long_name_keeps_its_telling_end(page):
+    ends = {"Some." * 40: "insert", "library" * 30: "+0x4a10"}
+    page.open(export(save("".join(f"{start}{end} 5\n" for start, end in ends.items()))))
+    shown = page.all("#hottest .name > :last-child")
+    assert {part.text for part in shown} == set(ends.values())
+    assert all(part.get_property("scrollWidth") <= part.get_property("clientWidth") + 1
+               for part in shown)
+
+
 def test_measured_arcs_and_calls(page):
     profile = save("# callgrind format\nevents: Ir Dr\nfl=a.c\nfn=main\n1 10 1\n"
                    "cfn=a\ncalls=2 5\n2 50 5\ncfn=b\ncalls=1 9\n3 20 9\n"

@@ -77,7 +77,7 @@ export const evidenceLabel = fn => (fn.inlined ? 'inlined' : fn.evidence ?? '');
 /** @param {ProfileFunction} fn */
 export function explainEvidence(fn) {
   if (fn.inlined) return 'The debug information names it; it has no code of its own.';
-  if (fn.binary === '[truprof]') return 'Not the program\'s: the time that truprof\'s counters took.';
+  if (fn.binary === '[truprof]') return 'Not the program\'s: the time taken to count calls.';
   if (fn.evidence) return EVIDENCE[fn.evidence];
   return isCut(fn)
     ? 'Not a function: these stacks could not be followed to their roots.'

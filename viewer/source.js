@@ -124,7 +124,8 @@ export class SourceView {
     fill(this.#notes, ...this.#explain().map(note => div('', note)));
     this.panes.forEach((pane, at) => {
       pane.element.hidden = !both[at].length;
-      pane.element.classList.toggle('bare', !both[at].some(row => row.kind !== 'heading' && row.text));
+      const hasText = both[at].some(row => row.kind !== 'heading' && row.text);
+      pane.element.classList.toggle('bare', !hasText);
     });
     this.panes.forEach((pane, at) => {
       const rows = both[at];
