@@ -71,7 +71,8 @@ static void find_build_id(struct binary *binary, struct bytes notes)
 		struct bytes name = cursor_bytes(&in, name_size);
 		cursor_skip(&in, -name_size % 4);
 		struct bytes content = cursor_bytes(&in, size);
-		if (type == NT_GNU_BUILD_ID && name.size == 4 && memcmp(name.at, "GNU", 4) == 0)
+		if (type == NT_GNU_BUILD_ID && name.at && name.size == 4 &&
+		    memcmp(name.at, "GNU", 4) == 0)
 			binary->build_id = content;
 		cursor_skip(&in, -size % 4);
 	}
@@ -187,7 +188,9 @@ static bool is_cut_short(const struct binary *binary)
 struct error *binary_open_linked(const char *path, struct binary **ret)
 {
 	AUTO(binary_destroy) struct binary *binary = NULL;
-	TRY(binary_open(path, &binary));
+	struct error *error = binary_open(path, &binary);
+	if (!binary)
+		return error;
 	if (binary->type == ET_REL)
 		return error_hint(
 		        error_new("%s is an object file, whose code has no addresses yet", path),

@@ -34,7 +34,7 @@ struct error *raw_names_read(struct raw_names *names, struct bytes section)
 			continue; /* padding */
 		uint64_t packed_size = cursor_uleb(&in);
 		struct bytes chunk = cursor_bytes(&in, packed_size ? packed_size : size);
-		if (in.failed || size / DEFLATE_MAX_RATIO > chunk.size)
+		if (!chunk.at || in.failed || size / DEFLATE_MAX_RATIO > chunk.size)
 			return error_new("its names are damaged");
 		total += size;
 		if (total > limit)
