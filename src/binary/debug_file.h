@@ -7,6 +7,7 @@
 struct debug_search {
 	const char *root; /* a folder to look in before "/": a sysroot or /proc/PID/root; or NULL */
 	bool debuginfod;  /* the user allows downloads */
+	bool without_lines;      /* only functions are wanted, which is much quicker */
 	const char *binary_path; /* where split DWARF may lie beside; the resolver sets it */
 };
 

@@ -15,8 +15,9 @@ static struct error *run(struct invocation *invocation)
 	int as_json;
 	TRY(cli_choose("--format", options->format, formats, &as_json));
 	AUTO(input_deinit) struct input input = {0};
-	TRY(input_load(&options->input, invocation->operands, invocation->operand_count, false,
-	               &input));
+	struct input_options reading = options->input;
+	reading.without_lines = true;
+	TRY(input_load(&reading, invocation->operands, invocation->operand_count, false, &input));
 	if (!as_json) {
 		input_warn_beside_text(input.profile);
 		struct terminal terminal = terminal_of(stdout);

@@ -140,8 +140,10 @@ static struct error *run(struct invocation *invocation)
 	AUTO(input_deinit) struct input input = {0};
 	AUTO(request_deinit) struct request request = {0};
 	TRY(parse(options, &request));
-	TRY(input_load(&options->input, invocation->operands, invocation->operand_count, false,
-	               &input));
+	struct input_options reading = options->input;
+	reading.without_lines =
+	        request.format == TEXT && request.by == BY_FUNCTION && reading.no_inline;
+	TRY(input_load(&reading, invocation->operands, invocation->operand_count, false, &input));
 	TRY(analyse(options, &input, &request));
 	if (request.format == TEXT) {
 		input_warn_beside_text(input.profile);

@@ -83,6 +83,8 @@ struct read_options input_reading(const struct input_options *options, bool keep
 	        .exe = options->exe,
 	        .sysroot = options->sysroot,
 	        .keep_times = keep_times,
+	        .without_lines = options->without_lines && !options->filter.focus.count &&
+	                         !options->filter.ignore.count,
 	};
 }
 

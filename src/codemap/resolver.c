@@ -39,6 +39,8 @@ void resolver_destroy(struct resolver *resolver)
 struct place resolver_find(struct resolver *resolver, struct elf_addr address)
 {
 	struct place place = {.function = codemap_find(resolver->map, address)};
+	if (resolver->search.without_lines)
+		return place;
 	if (place.function && place.function->runtime == RUNTIME_GO)
 		place.frame_count = go_table_frames(resolver->sources.go, address, &place.frames);
 	else if (place.function && resolver->sources.debuginfo)

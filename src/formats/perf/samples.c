@@ -225,7 +225,7 @@ struct error *perf_samples_add(struct perf_samples *samples, const struct perf_r
 
 	/* Naming runs beside the reading. Early samples bring most of the addresses. */
 	if (++samples->count >= FIRST_BATCH && (samples->count & (samples->count - 1)) == 0) {
-		perf_samples_flush(samples);
+		perf_tally_introduce(&samples->tally, converter);
 		converter_settle(converter, false);
 	}
 	return NULL;
