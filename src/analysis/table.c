@@ -57,6 +57,10 @@ static int compare_rows(const void *left, const void *right, void *context)
 		order = orders[i];
 	if (!order)
 		order = strcmp(table->groups.all.at[first].name, table->groups.all.at[second].name);
+	/* Ids follow the order in which threads found the names, which varies. */
+	if (!order)
+		order = COMPARE(table->groups.all.at[first].binary,
+		                table->groups.all.at[second].binary);
 	return order ? order : COMPARE(first, second);
 }
 

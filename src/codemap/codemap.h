@@ -29,6 +29,7 @@ struct codemap_sources {
 	struct debuginfo *debuginfo;     /* or NULL */
 	struct go_table *go;             /* or NULL */
 	struct interner *notes;          /* gets what a reader should know */
+	bool without_lines;              /* nor are source files wanted, as modules */
 };
 
 struct codemap;

@@ -17,6 +17,7 @@ struct resolver *resolver_create(const struct binary *binary, const struct debug
 	        .debuginfo = debuginfo_create(with_dwarf, &resolver->search, &resolver->notes),
 	        .go = go_table_create(binary),
 	        .notes = &resolver->notes,
+	        .without_lines = search->without_lines,
 	};
 	resolver->map = codemap_create(&resolver->sources);
 	resolver->names = names_create(&resolver->sources, resolver->map);

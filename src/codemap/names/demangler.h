@@ -10,6 +10,7 @@ enum language {
 	LANGUAGE_ADA,
 	LANGUAGE_FORTRAN,
 	LANGUAGE_HASKELL,
+	LANGUAGE_COUNT
 };
 
 /** A symbol, and what is known of it apart from its spelling. */

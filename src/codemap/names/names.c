@@ -144,10 +144,25 @@ static void name_stub(struct names *names, const char *target, struct decoded *o
 	out->module.count = 0;
 }
 
+static bool depends_on_language(struct names *names, const char *symbol)
+{
+	AUTO(decoded_deinit) struct decoded plain = {0};
+	spelling_decode(&(struct mangled){symbol, LANGUAGE_UNKNOWN, &names->census}, &plain);
+	for (enum language language = LANGUAGE_UNKNOWN + 1; language < LANGUAGE_COUNT; language++) {
+		AUTO(decoded_deinit) struct decoded other = {0};
+		spelling_decode(&(struct mangled){symbol, language, &names->census}, &other);
+		if (!equal(buffer_string(&plain.name), buffer_string(&other.name)))
+			return true;
+	}
+	return false;
+}
+
 static void name_native(struct names *names, const struct function *function, struct decoded *out)
 {
-	struct origin origin = origin_of(names, function);
 	const char *known = function->symbol ? function->symbol : function->given_name;
+	/* The first question to a library's debug information can cost more than all the rest. */
+	bool asks = !names->sources->without_lines || (known && depends_on_language(names, known));
+	struct origin origin = asks ? origin_of(names, function) : (struct origin){0};
 	if (known)
 		spelling_decode(&(struct mangled){known, origin.language, &names->census}, out);
 	const char *module = function->module ? function->module : origin.file;
