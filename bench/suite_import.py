@@ -56,3 +56,5 @@ def run(folder: Path) -> Iterator[Row]:
 
     file = record(folder / "flat.data", "python3.11-dbg", 1_000_000, 40_000)
     yield from against_perf("flat report of a million samples", [file], ["-i", file], 1 / 5)
+    yield from against_perf("the same without inlined functions, as perf's is",
+                            ["--no-inline", file], ["-i", file], 1 / 5)

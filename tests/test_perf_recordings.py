@@ -92,6 +92,16 @@ def test_perf_script(layers, options):
         column("self", "--no-inline", "perf.data")["heavy"]
 
 
+def test_a_report_that_skips_lines_has_the_same_names():
+    need("gfortran")
+    write("subroutine spin(n)\nvolatile k\ndo i = 1, n\nk = k + i\nend do\nend\n"
+          "call spin(100000000)\nend\n", "spin.f90")
+    run("gfortran", "-g", "spin.f90", "-o", "program")
+    perf_record("./program")
+    assert "spin" in names()
+    assert "spin" in truprof("report", "--no-inline", "perf.data").stdout.split()
+
+
 def test_truncated_file_keeps_its_names(layers):
     perf_record("--call-graph", "dwarf", layers, STEPS)
     whole = info("perf.data")["events"][0]["samples"]

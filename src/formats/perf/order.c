@@ -5,6 +5,8 @@
 /* perf's rounds are far smaller. Without them, order is given up before memory is. */
 enum { UNPACKED_LIMIT = 1 << 30 };
 
+enum { SMALL_RECORD = 512, FETCHED_AHEAD = 3072, CACHE_LINE = 64 };
+
 struct waiting {
 	uint64_t time, place;
 	uint32_t event;
@@ -30,6 +32,14 @@ static struct error *visit(struct queue *queue, const struct perf_record *record
 	                  place & PLACE_UNPACKED ? " of the unpacked records" : "");
 }
 
+/* An unwinder reads a copied stack here and there, which the processor cannot foresee. */
+static void fetch_ahead(const struct perf_record *record)
+{
+	size_t size = record->body.size;
+	for (size_t at = 0; size > SMALL_RECORD && at < MIN(size, FETCHED_AHEAD); at += CACHE_LINE)
+		__builtin_prefetch(record->body.start + at);
+}
+
 static struct error *visit_up_to(struct queue *queue, uint64_t time)
 {
 	if (queue->is_shuffled)
@@ -41,6 +51,7 @@ static struct error *visit_up_to(struct queue *queue, uint64_t time)
 		if (waiting->time <= time) {
 			struct perf_record record;
 			perf_stream_at(queue->stream, waiting->place, &record);
+			fetch_ahead(&record);
 			TRY(visit(queue, &record, waiting->event, waiting->place));
 			continue;
 		}
