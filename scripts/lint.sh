@@ -27,6 +27,10 @@ on '\.js$' node_modules/.bin/eslint --max-warnings 0
 if echo "$files" | grep -q '\.js$'; then
 	node_modules/.bin/tsc --checkJs
 fi
-on '^(src|fuzz|tests/unit|runtime)/.*\.c$' -n 4 -P "$(nproc)" clang-tidy --quiet -p build
+on '^((src|fuzz|tests/unit)/.*|runtime/[^/]*)\.c$' -n 4 -P "$(nproc)" clang-tidy --quiet -p build
+for machine in x86_64 aarch64; do
+	on "^runtime/$machine/.*\.c\$" -I FILE \
+		clang-tidy --quiet FILE -- --target="$machine-linux-gnu" -D_GNU_SOURCE -Iruntime -Isrc
+done
 on '^(tests/programs|examples|bench)/.*\.c$' -I FILE -P "$(nproc)" \
 	clang-tidy --quiet FILE -- -D_GNU_SOURCE

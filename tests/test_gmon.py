@@ -176,6 +176,13 @@ def test_export_splits_what_would_overflow():
     assert "saturated" not in truprof("report", "--exe", program, "split").stdout
 
 
+def test_export_gives_gprof_no_stubs_to_misname():
+    program = build("layers.c")
+    Path("stacks").write_text("main;heavy 5\nmain;strtol@plt 3\n")
+    truprof("export", "stacks", "--exe", program, "--format", "gmon", "-o", "gmon.out")
+    assert flat(gnu_gprof("-b", "-p", program)) == {"heavy": (5, None)}
+
+
 def test_counts_beyond_all_reason_are_refused():
     listed(bsd(bins_with({}), [(0x1008, 0x1048, 2**63)], order=">"))
     assert "4 GiB" in truprof("gprof", "-s", "-S", "symbols", status=1).stderr

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import folded, percent_of_stacks, report, run, shares, truprof
+from harness import folded, need, percent_of_stacks, report, run, shares, truprof
 from imports import HOT_STACK, build_layers, column, info, notes, perf_record, totals, write
 
 STEPS = 600_000

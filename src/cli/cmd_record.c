@@ -122,7 +122,7 @@ static struct error *record_with(const struct record_settings *settings, const c
 		return NULL;
 	}
 
-	AUTO(close) int reservation = reserve_name(path);
+	AUTO(close) __attribute__((unused)) int reservation = reserve_name(path);
 	AUTO(output_deinit) struct output output = {0};
 	TRY(output_init(&output, path, PROFILE_FILE_MODE));
 	AUTO(profile_destroy) struct profile *profile = profile_create("truprof", false);

@@ -127,10 +127,11 @@ static void add_from_program(struct image *program, struct profile *profile, boo
                              bool static_arcs)
 {
 	for (uint32_t id = 0; id < program->functions.count; id++) {
-		bool is_stub = program->functions.at[id].function->evidence == EVIDENCE_PLT;
-		if (add_unused && !is_stub)
+		if (image_is_stub(program, id))
+			continue;
+		if (add_unused)
 			image_function_row(program, profile, id);
-		if (static_arcs && !is_stub)
+		if (static_arcs)
 			add_static_arcs(program, profile, id);
 	}
 }

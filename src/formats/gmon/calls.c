@@ -18,8 +18,7 @@ static const struct instruction_set *instructions_of(const struct image *program
 static uint32_t target_of(const struct image *program, const struct instruction *instruction)
 {
 	uint32_t id = instruction->indirect ? NO_ID : image_find(program, instruction->target);
-	bool is_stub = id != NO_ID && program->functions.at[id].function->evidence == EVIDENCE_PLT;
-	return is_stub ? NO_ID : id;
+	return id == NO_ID || image_is_stub(program, id) ? NO_ID : id;
 }
 
 static void decode_range(struct image *program, uint32_t function, struct range range)

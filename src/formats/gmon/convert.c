@@ -29,9 +29,11 @@ struct conversion {
 	struct interner *notes;
 };
 
+/* A stub counts as a part of its library: it has no symbol, so gprof would blame _init for it. */
 static uint32_t match_of(const struct conversion *work, uint32_t function)
 {
-	return function == NO_ID ? NO_ID : work->matches.at[function];
+	uint32_t id = function == NO_ID ? NO_ID : work->matches.at[function];
+	return id == NO_ID || image_is_stub(work->program, id) ? NO_ID : id;
 }
 
 /** An address in a function whose whole bin lies in it, if the function has room for that. */

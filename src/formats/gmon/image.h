@@ -56,6 +56,11 @@ uint32_t image_find(const struct image *program, uint64_t address);
 /** The index of the first span that ends after the address. */
 size_t image_first_span(const struct image *program, uint64_t address);
 
+static inline bool image_is_stub(const struct image *program, uint32_t function)
+{
+	return program->functions.at[function].function->evidence == EVIDENCE_PLT;
+}
+
 /* These add rows to the profile as needed, and give their ids. */
 uint32_t image_binary_row(struct image *program, struct profile *profile);
 uint32_t image_function_row(struct image *program, struct profile *profile, uint32_t function);
