@@ -78,6 +78,13 @@ def test_as_an_ordinary_user(lives, first):
             counts.profile["calls"] is None and "closed its memory" in counts.notes)
 
 
+@pytest.mark.parametrize("options", [[], ["--sampler=ptrace", "--wall"]])
+def test_everything_at_once(first, options):
+    counts = Counts(build("calls/storm.c", "-pthread"), first, 800, options=options)
+    calls, loads = map(int, counts.result.stdout.split())
+    assert (counts["tiny"], counts["plugin_run"]) == (calls, loads)
+
+
 def test_counts_are_64_bits_wide(lives):
     assert Counts(lives, "wraps", 10)["tiny"] == 2**32 + 9
 

@@ -15,12 +15,13 @@ struct disguise {
 /** A traced thread. */
 struct task {
 	struct task_ids ids;
-	struct image *image; /* NULL while it runs no code that can be patched */
-	uint32_t table;      /* NO_ID if it has none */
-	bool announced;      /* its parent has told of it */
-	bool started;        /* it has had its first stop */
-	bool loading;        /* it is mapping libraries */
-	bool borrows_image;  /* it is a process in the memory of another, as after vfork */
+	struct image *image;  /* NULL while it runs no code that can be patched */
+	uint32_t table;       /* NO_ID if it has none */
+	bool announced;       /* its parent has told of it */
+	bool started;         /* it has had its first stop */
+	bool forked_in_crowd; /* from a process whose other threads may have been loading */
+	bool loading;         /* it is mapping libraries */
+	bool borrows_image;   /* it is a process in the memory of another, as after vfork */
 	uint64_t held_since;
 	int held_status; /* of a stop that it is kept in, or 0 */
 	VEC(struct disguise) disguises;

@@ -105,13 +105,25 @@ struct error *image_init(struct image *image, struct task_ids task)
 	return error;
 }
 
-struct error *image_init_fork(struct image *image, const struct image *parent, struct task_ids task)
+static bool has_stubs_of(const struct image *image, const struct module *module)
 {
+	uint64_t first;
+	return image_read(image, module->stubs, &first, sizeof(first)) &&
+	       memcmp(&first, module->subject->plan.stubs.at, sizeof(first)) == 0;
+}
+
+/* The parent's other threads may have gained tables and libraries since its memory was copied. */
+struct error *image_init_fork(struct image *image, const struct image *parent, uint32_t table,
+                              struct task_ids task)
+{
+	struct error *error = open_memory(image, task);
 	image->gate = parent->gate;
 	image->pool = parent->pool ? pool_share(parent->pool) : NULL;
-	vec_each (view, &parent->views)
-		vec_push(&image->views, *view);
+	for (uint32_t i = 0; i < parent->views.count; i++)
+		vec_push(&image->views, i == 0 || i == table ? parent->views.at[i] : 0);
 	vec_each (module, &parent->modules) {
+		if (!error && parent->threads > 1 && module->stubs && !has_stubs_of(image, module))
+			continue;
 		struct module copy = *module;
 		copy.slots = (u64_vec){0};
 		copy.landings = (landing_vec){0};
@@ -119,7 +131,7 @@ struct error *image_init_fork(struct image *image, const struct image *parent, s
 			vec_push(&copy.landings, *landing);
 		vec_push(&image->modules, copy);
 	}
-	return open_memory(image, task);
+	return error;
 }
 
 /*

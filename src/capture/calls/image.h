@@ -44,8 +44,9 @@ struct image {
 
 /** Starts the image of a thread that has just come out of exec. It has a gate and a pool. */
 MUST_USE struct error *image_init(struct image *image, struct task_ids task);
+/** `table` is that of the thread that forked. */
 MUST_USE struct error *image_init_fork(struct image *image, const struct image *parent,
-                                       struct task_ids task);
+                                       uint32_t table, struct task_ids task);
 /** Keeps only what samples need. */
 void image_close(struct image *image);
 void image_deinit(struct image *image);

@@ -46,15 +46,18 @@ static bool can_step(const struct position *position, size_t *moved_steps)
 static bool step_out(const struct call_counter *counter, const struct task *task,
                      struct position *position)
 {
+	size_t moved_steps = 0;
+	if (!can_step(position, &moved_steps))
+		return true;
 	pid_t tid = task->ids.tid;
 	uint64_t mask = remote_block_signals(tid, ~FAULTS);
-	remote_block_signals(tid, mask | ~FAULTS);
-	int stop = SIGTRAP;
-	for (size_t moved_steps = 0; stop == SIGTRAP && can_step(position, &moved_steps);) {
+	/* A step's trap that found itself blocked would take the program's handler away. */
+	remote_block_signals(tid, (mask | ~FAULTS) & ~SIGNAL_BIT(SIGTRAP));
+	int stop;
+	do
 		stop = remote_run(tid, PTRACE_SINGLESTEP);
-		if (!locate(counter, task, position))
-			break;
-	}
+	while (locate(counter, task, position) && stop == SIGTRAP &&
+	       can_step(position, &moved_steps));
 	remote_block_signals(tid, mask);
 	/* A fault comes again by itself. A signal of that kind that was sent does not. */
 	siginfo_t other;

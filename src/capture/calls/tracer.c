@@ -64,7 +64,8 @@ static void announce_child(struct call_counter *counter, const struct task *pare
 	} else {
 		/* Without its memory we can patch no more in it, which shows if that is needed. */
 		error_destroy(image_init_fork(task_set_new_image(counter, child), parent->image,
-		                              child->ids));
+		                              parent->table, child->ids));
+		child->forked_in_crowd = parent->image->threads > 1;
 		vec_each (disguise, &parent->disguises)
 			vec_push(&child->disguises, *disguise);
 	}
@@ -126,6 +127,14 @@ static void see_system_call(struct call_counter *counter, struct task *task)
 		signals_returned(counter, task, &state);
 }
 
+static void start(struct call_counter *counter, struct task *task)
+{
+	task->started = true;
+	give_table(counter, task);
+	if (task->forked_in_crowd && task->table != NO_ID && !counter->letting_go)
+		modules_update(counter, task);
+}
+
 /* This and the next give the signal that the thread must take. */
 static int see_signal(struct call_counter *counter, struct task *task, int number)
 {
@@ -138,8 +147,7 @@ static int see_signal(struct call_counter *counter, struct task *task, int numbe
 static int see_stop(struct call_counter *counter, struct task *task, int number, int event)
 {
 	if (!task->started)
-		give_table(counter, task);
-	task->started = true;
+		start(counter, task);
 	if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK ||
 	    event == PTRACE_EVENT_CLONE)
 		announce_child(counter, task, event);
