@@ -55,7 +55,7 @@ list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(core STATIC ${sources} generated/viewer_assets.c)
 target_include_directories(core PUBLIC src ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(core PUBLIC
-  dw elf zstd deflate lzma iberty Zydis m Threads::Threads ${CMAKE_DL_LIBS})
+  elf zstd deflate lzma iberty Zydis m Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(truprof src/cli/main.c)
 target_link_libraries(truprof core)

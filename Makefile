@@ -60,6 +60,8 @@ test:
 	if $(MAKE) build-aarch64/sysroot; then $(MAKE) aarch64; fi
 	$(call check,build)
 	$(call check,build-sanitized,$(sanitize))
+	$(call cmake_build,build-threads,-DTRUPROF_SANITIZE=thread) --target truprof
+	TRUPROF=build-threads/truprof setarch -R $(PYTHON) -m pytest tests/test_own_threads.py
 	$(call fuzz,short)
 
 fuzz: all

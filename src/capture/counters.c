@@ -89,7 +89,9 @@ static struct error *explain_refusal(const struct counters *counters, const stru
 		                  paranoia);
 	if (number == EACCES && !counters->settings->command)
 		return error_hint(error, "only the process's own user or root may profile it");
-	if (number == EACCES || number == EPERM || number == ENOSYS)
+	if (number == ENOSYS)
+		return error_hint(error, "this kernel, emulator or sandbox does not offer it");
+	if (number == EACCES || number == EPERM)
 		return error_hint(error, "in a container, add the capability CAP_PERFMON");
 	if (number == EMFILE)
 		return error_hint(error, "raise the limit on open files with ulimit -n");

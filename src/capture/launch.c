@@ -11,7 +11,7 @@ static _Noreturn void become_command(int socket, char **command, const struct fr
                                      bool needs_stdout)
 {
 	char go;
-	if (read(socket, &go, 1) == 1) {
+	if (send(socket, "", 1, MSG_NOSIGNAL) == 1 && read(socket, &go, 1) == 1) {
 		if (needs_stdout)
 			dup2(STDERR_FILENO, STDOUT_FILENO);
 		sigaction(SIGCHLD, &front->first_child_action, NULL);
@@ -36,9 +36,13 @@ struct error *launch_prepare(struct launch *launch, char **command, const struct
 	if (pid == 0)
 		become_command(ends[1], command, front, needs_stdout);
 	close(ends[1]);
-	if (!error)
-		*launch = (struct launch){pid, ends[0], command[0]};
-	return error;
+	TRY(error);
+	*launch = (struct launch){pid, ends[0], command[0]};
+	/* A preloaded library may start threads after fork, which must not be followed. */
+	char ready;
+	if (read(ends[0], &ready, 1) != 1)
+		return error_new("cannot start %s: its process was killed", command[0]);
+	return NULL;
 }
 
 static struct error *explain(const char *program, int number)

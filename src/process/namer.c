@@ -22,11 +22,9 @@ struct batch {
 	VEC(struct question) questions;
 	described_vec frames;
 	struct interner notes;
-	struct batch *next;
-};
-
-struct queue {
-	struct batch *first, **end;
+	struct worker *worker;
+	bool answered;      /* guarded by the lock */
+	struct batch *next; /* likewise */
 };
 
 struct worker {
@@ -34,7 +32,6 @@ struct worker {
 	pthread_t thread;
 	bool started;
 	struct batch *filling; /* not yet submitted */
-	struct queue waiting;  /* guarded by the lock */
 	pthread_cond_t has_work;
 
 	/* The rest is the worker's own. */
@@ -51,25 +48,10 @@ struct namer {
 
 	pthread_mutex_t lock; /* guards what follows */
 	pthread_cond_t has_answers;
-	struct queue answered;
-	size_t unanswered;
+	/* Answers are entered in the order of asking, so that the same input gives the same ids. */
+	struct batch *oldest, *newest;
 	bool stopping;
 };
-
-static void queue_push(struct queue *queue, struct batch *batch)
-{
-	batch->next = NULL;
-	*(queue->first ? queue->end : &queue->first) = batch;
-	queue->end = &batch->next;
-}
-
-static struct batch *queue_pop(struct queue *queue)
-{
-	struct batch *batch = queue->first;
-	if (batch)
-		queue->first = batch->next;
-	return batch;
-}
 
 static void batch_destroy(struct batch *batch)
 {
@@ -172,7 +154,9 @@ static void *work(void *argument)
 	pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 	pthread_mutex_lock(&namer->lock);
 	while (!namer->stopping) {
-		struct batch *batch = queue_pop(&worker->waiting);
+		struct batch *batch = namer->oldest;
+		while (batch && (batch->worker != worker || batch->answered))
+			batch = batch->next;
 		if (!batch) {
 			pthread_cond_wait(&worker->has_work, &namer->lock);
 			continue;
@@ -180,8 +164,7 @@ static void *work(void *argument)
 		pthread_mutex_unlock(&namer->lock);
 		answer(worker, batch);
 		pthread_mutex_lock(&namer->lock);
-		queue_push(&namer->answered, batch);
-		namer->unanswered--;
+		batch->answered = true;
 		pthread_cond_signal(&namer->has_answers);
 	}
 	pthread_mutex_unlock(&namer->lock);
@@ -201,12 +184,6 @@ struct namer *namer_create(const char *kernel_symbols)
 	return namer;
 }
 
-static void queue_deinit(struct queue *queue)
-{
-	while (queue->first)
-		batch_destroy(queue_pop(queue));
-}
-
 static void worker_deinit(struct worker *worker)
 {
 	pthread_cond_signal(&worker->has_work);
@@ -215,7 +192,6 @@ static void worker_deinit(struct worker *worker)
 	pthread_cond_destroy(&worker->has_work);
 	if (worker->filling)
 		batch_destroy(worker->filling);
-	queue_deinit(&worker->waiting);
 	vec_each (resolver, &worker->resolvers)
 		resolver_destroy(*resolver);
 	vec_deinit(&worker->resolvers);
@@ -231,7 +207,11 @@ void namer_destroy(struct namer *namer)
 	pthread_mutex_unlock(&namer->lock);
 	for (size_t i = 0; i < WORKER_COUNT; i++)
 		worker_deinit(&namer->workers[i]);
-	queue_deinit(&namer->answered);
+	while (namer->oldest) {
+		struct batch *batch = namer->oldest;
+		namer->oldest = batch->next;
+		batch_destroy(batch);
+	}
 	map_deinit(&namer->worker_of_object);
 	pthread_cond_destroy(&namer->has_answers);
 	pthread_mutex_destroy(&namer->lock);
@@ -265,9 +245,11 @@ void namer_submit(struct namer *namer)
 		/* The program may have used up the threads that this user is allowed. */
 		if (!worker->started)
 			answer(worker, batch);
+		batch->worker = worker;
+		batch->answered = !worker->started;
 		pthread_mutex_lock(&namer->lock);
-		queue_push(worker->started ? &worker->waiting : &namer->answered, batch);
-		namer->unanswered += worker->started;
+		*(namer->oldest ? &namer->newest->next : &namer->oldest) = batch;
+		namer->newest = batch;
 		pthread_mutex_unlock(&namer->lock);
 		pthread_cond_signal(&worker->has_work);
 	}
@@ -297,17 +279,24 @@ static void enter_answers(const struct batch *batch, struct profile *profile, id
 		profile_note(profile, "%s", *note);
 }
 
+static struct batch *take_oldest(struct namer *namer, bool wait)
+{
+	pthread_mutex_lock(&namer->lock);
+	struct batch *batch = namer->oldest;
+	while (wait && batch && !batch->answered)
+		pthread_cond_wait(&namer->has_answers, &namer->lock);
+	if (batch && batch->answered)
+		namer->oldest = batch->next;
+	else
+		batch = NULL;
+	pthread_mutex_unlock(&namer->lock);
+	return batch;
+}
+
 void namer_collect(struct namer *namer, bool wait, struct profile *profile, id_vec *named)
 {
 	namer_submit(namer);
-	for (;;) {
-		pthread_mutex_lock(&namer->lock);
-		while (wait && namer->unanswered && !namer->answered.first)
-			pthread_cond_wait(&namer->has_answers, &namer->lock);
-		struct batch *batch = queue_pop(&namer->answered);
-		pthread_mutex_unlock(&namer->lock);
-		if (!batch)
-			return;
+	for (struct batch *batch; (batch = take_oldest(namer, wait));) {
 		enter_answers(batch, profile, named);
 		batch_destroy(batch);
 	}
