@@ -125,8 +125,8 @@ def add_counted(program, at):
 
     identity = bytes.fromhex(build_id(program))
     rows = [*arcs, (at["heavy"], 2**63 + 7, 4_000_000)]
-    add("read_pg_runtime", struct.pack("<8sII4QII", b"\x89TP-PG\r\n", 1, 1, 0, 1, 10**6, 0, 1, 0)
-        + record(1, b"program\0")
+    header = struct.pack("<8sII5QII", b"\x89TP-PG\r\n", 1, 1, 0, 1, 1, 10**6, 0, 1, 0)
+    add("read_pg_runtime", header + record(1, b"program\0")
         + record(2, struct.pack("<5Q4I64s16s", 0x400000, 0x402000, 0, 0, 0, 1, 1, 0, len(identity),
                                 identity, b"/program"))
         + record(3, b"".join(struct.pack("<3Q8x", n, a, b) for a, b, n in rows), len(rows)))
