@@ -75,7 +75,8 @@ def test_counts_of_only_some_runs_are_not_shown():
 
 def test_a_run_given_twice_is_noticed():
     merge(costs("a.tp", {"f": 1}), costs("b.tp", {"f": 1}))
-    assert "a.tp seems to be in the sum more" in truprof("merge", "sum.tp", "a.tp", "-o", "x").stderr
+    message = truprof("merge", "sum.tp", "a.tp", "-o", "again.tp").stderr
+    assert "a.tp seems to be in the sum more than once" in message
 
 
 def test_notes_do_not_pile_up():

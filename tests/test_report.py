@@ -256,7 +256,8 @@ def test_tree_from_measured_arcs():
 ])
 def test_filters(options, expected):
     profile = report(*options)
-    assert {row["name"]: row["self"] / MS for row in profile["functions"] if row["self"]} == expected
+    assert {row["name"]: row["self"] / MS
+            for row in profile["functions"] if row["self"]} == expected
     assert profile["events"][0]["samples"] == sum(folded(*options).values()) == sum(
         expected.values())
     assert profile["calls"] is None

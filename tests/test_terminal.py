@@ -48,7 +48,8 @@ def test_text_fits_the_terminal(arguments):
 
 def test_long_names_lose_their_arguments_first():
     costs("profile.tp", {TEMPLATE: 1})
-    assert "std::map<…>::find(…) const" in without_colour(on_terminal(TRUPROF, "report", columns=70))
+    text = without_colour(on_terminal(TRUPROF, "report", columns=70))
+    assert "std::map<…>::find(…) const" in text
     assert TEMPLATE in truprof("report", env={**os.environ, "COLUMNS": "300"}).stdout
 
 
