@@ -95,15 +95,18 @@ static void add_facts(const struct translation *ids, bool first)
 	if (first) {
 		*ours = theirs;
 		sum->format = ids->part->format;
-		vec_each (word, &ids->part->command)
-			vec_push(&sum->command, ids->strings.at[*word]);
+		vec_each (word, &ids->part->command) {
+			vec_push(&sum->command, *word);
+			translate(&ids->strings, vec_last(&sum->command));
+		}
 		return;
 	}
 	if (!equal(sum->format, ids->part->format))
 		sum->format = "mixed";
 	bool same_command = sum->command.count == ids->part->command.count;
 	for (size_t i = 0; same_command && i < sum->command.count; i++)
-		same_command = sum->command.at[i] == ids->strings.at[ids->part->command.at[i]];
+		same_command = equal(sum->strings.strings.at[sum->command.at[i]],
+		                     ids->part->strings.strings.at[ids->part->command.at[i]]);
 	if (!same_command)
 		sum->command.count = 0;
 	if (ours->host != theirs.host)

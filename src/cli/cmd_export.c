@@ -27,17 +27,6 @@ static const char *format_by_name(const char *path)
 	return NULL;
 }
 
-static struct error *choose_writer(const struct options *options, const struct writer **ret)
-{
-	int index;
-	const char *format = options->format ? options->format : format_by_name(options->output);
-	if (!format)
-		return error_usage("export needs --format");
-	TRY(cli_choose("--format", format, formats, &index));
-	*ret = format_writers[index];
-	return NULL;
-}
-
 static struct error *write_with_progress(const struct writer *writer, const struct profile *profile,
                                          const struct write_options *options, struct output *output)
 {
@@ -51,8 +40,12 @@ static struct error *write_with_progress(const struct writer *writer, const stru
 static struct error *run(struct invocation *invocation)
 {
 	const struct options *options = invocation->options;
-	const struct writer *writer;
-	TRY(choose_writer(options, &writer));
+	const char *format = options->format ? options->format : format_by_name(options->output);
+	if (!format)
+		return error_usage("export needs --format");
+	int index;
+	TRY(cli_choose("--format", format, formats, &index));
+	const struct writer *writer = format_writers[index];
 	if (!options->output && isatty(STDOUT_FILENO))
 		return error_usage("export needs -o FILE, or -o - to write to the terminal");
 	AUTO(output_deinit) struct output output = {0};

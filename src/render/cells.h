@@ -30,8 +30,8 @@ void calls_cells(struct grid *grid, const struct table *table, uint64_t calls, s
 const char *group_heading(enum group_by by);
 /** A group's name, and where it belongs. */
 void group_columns(struct grid *grid, const struct groups *groups);
-/** `group` may be NO_ID, for callers that are not known. `lead` and `tail` are as in grid_name. */
-void group_cells(struct grid *grid, const struct table *table, uint32_t group, const char *lead,
+/** `id` may be NO_ID, for callers that are not known. `lead` and `tail` are as in grid_name. */
+void group_cells(struct grid *grid, const struct table *table, uint32_t id, const char *lead,
                  const char *tail);
 
 /** The line below a list that is `count` rows too long; nothing for 0. */

@@ -12,7 +12,7 @@ void overview_command(struct buffer *out, const struct profile *profile);
 /** When, where and for how long it ran, as far as that is known. */
 void overview_circumstances(struct buffer *out, const struct profile *profile);
 /** "2.91 s of CPU time in 2,914 samples". With NO_ID, the number of calls. */
-void overview_total(struct buffer *out, const struct profile *profile, uint32_t event);
+void overview_total(struct buffer *out, const struct profile *profile, uint32_t id);
 /** The one line on what was lost, cut or not seen. Gives whether any of that is considerable. */
 bool overview_quality(struct buffer *out, const struct profile *profile);
 
