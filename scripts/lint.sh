@@ -33,4 +33,4 @@ for machine in x86_64 aarch64; do
 		clang-tidy --quiet FILE -- --target="$machine-linux-gnu" -D_GNU_SOURCE -Iruntime -Isrc
 done
 on '^(tests/programs|examples|bench)/.*\.c$' -I FILE -P "$(nproc)" \
-	clang-tidy --quiet FILE -- -D_GNU_SOURCE
+	clang-tidy --quiet FILE -- -D_GNU_SOURCE -Wno-unknown-attributes
