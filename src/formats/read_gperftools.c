@@ -41,7 +41,8 @@ static bool read_header(struct bytes file, struct header *ret)
 	for (unsigned variant = 0; variant < 4; variant++) {
 		struct cursor in = cursor_over(file, variant & 1);
 		size_t size = variant & 2 ? 4 : 8;
-		if (cursor_uint(&in, size) != 0 || cursor_uint(&in, size) != HEADER_WORDS)
+		uint64_t first = cursor_uint(&in, size), words = cursor_uint(&in, size);
+		if (first != 0 || words != HEADER_WORDS)
 			continue;
 		ret->language = cursor_uint(&in, size);
 		ret->period_ns = cursor_uint(&in, size) * 1000;

@@ -189,8 +189,8 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 		if (error)
 			return error_wrap(TAKE(error), "the profile at offset %zu", start);
 		llvm_add_notes(profile, dump.version_word);
-		while (cursor_left(&in) && !in.start[in.position])
-			cursor_skip(&in, 1);
+		for (struct cursor padding = in; cursor_left(&padding) && !cursor_u8(&padding);)
+			in = padding;
 	}
 	if (in.failed)
 		imported_cut_at(profile, "offset", file.size);

@@ -32,7 +32,7 @@ static void choose_titles(struct export *export)
 	AUTO(map_deinit) struct map namesakes = {0};
 	vec_grow(&export->titles, groups->all.count, 0);
 	for (size_t i = 0; i < 2 * groups->all.count; i++) {
-		uint32_t group = i % groups->all.count;
+		uint32_t group = i < groups->all.count ? i : i - groups->all.count;
 		const struct profile_function *function = group_function(groups, group);
 		if ((function && function->inlined) != (i >= groups->all.count))
 			continue;

@@ -67,11 +67,10 @@ void callgrind_names_find_binaries(struct callgrind_names *names, uint64_t ran_b
 		struct resolver *resolver =
 		        found->binary ? binaries_resolver(names->binaries, found) : NULL;
 		if (resolver && !fits(object, resolver)) {
-			profile_note(
-			        names->profile,
-			        "no names for %s: the functions of %s do not start where those "
-			        "that ran did",
-			        path_name(claim.path), found->path);
+			profile_note(names->profile,
+			             "no names for %s: its functions do not start where those that "
+			             "ran did",
+			             found->path);
 			continue;
 		}
 		object->resolver = resolver;

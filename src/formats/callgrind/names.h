@@ -31,7 +31,7 @@ void callgrind_names_deinit(struct callgrind_names *names);
 void callgrind_names_survey(struct callgrind_names *names, struct callgrind_function function);
 void callgrind_names_find_binaries(struct callgrind_names *names, uint64_t ran_by_ns);
 
-uint32_t callgrind_names_binary(struct callgrind_names *names, uint32_t object);
+uint32_t callgrind_names_binary(struct callgrind_names *names, uint32_t path);
 /** NO_ID for code of which nothing is known. `address`, unless UNKNOWN, lies in the function. */
 uint32_t callgrind_names_function(struct callgrind_names *names, struct callgrind_function function,
                                   uint64_t address);

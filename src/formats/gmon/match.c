@@ -78,7 +78,7 @@ static struct named *look_up(const struct directory *directory, const char *name
 {
 	index_each (id, &directory->index, hash_of(name, file)) {
 		struct named *named = &directory->names.at[id];
-		if (equal(named->name, name) && equal(named->file, file))
+		if (named && equal(named->name, name) && equal(named->file, file))
 			return named;
 	}
 	return NULL;

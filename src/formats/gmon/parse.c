@@ -91,7 +91,7 @@ static struct error *read_gnu_histogram(struct parser *parser)
 	uint64_t count = cursor_u32(&parser->in);
 	record.rate = cursor_u32(&parser->in);
 	struct bytes dimension = cursor_bytes(&parser->in, GMON_DIMENSION_SIZE + 1);
-	if (parser->in.failed)
+	if (!dimension.at)
 		return NULL;
 	strncpy(record.dimension, (const char *)dimension.at, GMON_DIMENSION_SIZE);
 	return add_histogram(parser, &record, count * record.bin_size);

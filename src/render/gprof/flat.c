@@ -63,7 +63,7 @@ static void gather_rows(const struct page *page, row_vec *rows)
 	vec_each (node, &graph->nodes)
 		vec_push(rows, {node, node->function.name, node->function.facts, node->self,
 		                node->calls});
-	if (page->options->by_line)
+	if (page->options->by_line && rows->at)
 		split_by_line(page, rows);
 	size_t kept = 0;
 	vec_each (row, rows) {
