@@ -29,8 +29,9 @@ def test_callers_get_measured_time(sampler, flags):
 
 
 @needs_ptrace
-def test_without_perf_event():
-    result = run(*denying("perf"), TRUPROF, "--", program("split"))
+@pytest.mark.parametrize("calls", ["perf", "docker"])
+def test_without_perf_event(calls):
+    result = run(*denying(calls), TRUPROF, "--", program("split"))
     assert "ptrace" in result.stderr
     check_split(report())
 

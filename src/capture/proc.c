@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/uio.h>
@@ -114,6 +115,11 @@ size_t proc_read_some(uint32_t pid, uint64_t address, void *bytes, size_t size)
 {
 	struct iovec here = {bytes, size}, there = {(void *)(uintptr_t)address, size};
 	ssize_t got = process_vm_readv((pid_t)pid, &here, 1, &there, 1, 0);
+	/* Docker before 23 allows ptrace, but not that call. */
+	if (got < 0 && (errno == EPERM || errno == ENOSYS)) {
+		AUTO(close) int fd = proc_open((struct task_ids){pid, pid}, "mem");
+		got = fd < 0 ? -1 : pread(fd, bytes, size, (off_t)address);
+	}
 	return MAX(got, 0);
 }
 

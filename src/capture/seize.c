@@ -23,7 +23,7 @@ struct error *seize_check(pid_t pid)
 		                  "in a container, add the capability CAP_SYS_PTRACE");
 	/* Reading memory takes the same permission as attaching. */
 	char byte;
-	if (proc_read_memory(pid, 0, &byte, 1) || errno == EFAULT || errno == ESRCH)
+	if (proc_read_memory(pid, 0, &byte, 1) || errno == EFAULT || errno == EIO || errno == ESRCH)
 		return NULL;
 	struct error *error = error_errno("ptrace may not attach to process %d", pid);
 	AUTO(free) char *scope = file_text("/proc/sys/kernel/yama/ptrace_scope");
