@@ -90,7 +90,9 @@ def check_main_job(prefix):
 
     os.remove("profile.tp")
     (library,) = prefix.rglob("libtruprof-pg.so")
-    run(build("viewed.c", "-pg"), env={"LD_PRELOAD": str(library)})
+    # The loader splits LD_PRELOAD at spaces, and the prefix may have one.
+    run(build("viewed.c", "-pg"),
+        env={"LD_LIBRARY_PATH": str(library.parent), "LD_PRELOAD": library.name})
     assert "parse" in run(program, "report").stdout
 
 

@@ -63,7 +63,7 @@ static uint64_t read_pointer(const struct binary *binary, struct cursor *in, uin
 static uint64_t read_table_pointer(const struct frame_table *table, struct cursor *in,
                                    uint8_t encoding)
 {
-	uint64_t base = in->start ? table->address + (in->start - table->data.bytes.at) : 0;
+	uint64_t base = table->address + ((uintptr_t)in->start - (uintptr_t)table->data.bytes.at);
 	return read_pointer(table->binary, in, encoding, base);
 }
 
