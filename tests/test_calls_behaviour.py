@@ -38,6 +38,11 @@ def test_counts_survive_any_end(lives, number):
     assert counts.callers("tiny") == {"call_often": 1000}
 
 
+def test_children_that_are_killed_as_they_start(lives):
+    counts = Counts(lives, "kills", 80)
+    assert (counts["tiny"], counts["waitpid"]) == (80, 80)
+
+
 @pytest.mark.parametrize("case", ["plugins", "namespaces"])
 def test_libraries_that_take_turns_at_one_address(lives, first, second, case):
     counts = Counts(lives, case, first, second)
@@ -65,7 +70,8 @@ def test_without_perf_event(lives):
 
 
 def test_without_ptrace_the_command_is_not_run():
-    result = run(*denying("ptrace"), TRUPROF, "--calls", "--", "echo", "ran", status=125)
+    result = run(*denying("ptrace"), TRUPROF, "--calls", "--", "echo", "ran", status=125,
+                 env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
     assert "needs ptrace" in result.stderr and not result.stdout
 
 

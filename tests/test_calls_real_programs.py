@@ -5,10 +5,11 @@ import glob
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from counting import Counts, only_x86_64
-from harness import PROGRAMS, folded, need, percent_of_stacks, run
+from harness import PROGRAMS, build, folded, need, nm, percent_of_stacks, run
 from languages import functions_of
 
 pytestmark = only_x86_64
@@ -95,3 +96,16 @@ def test_haskell_is_left_alone_and_its_c_is_counted(haskell):
     counts = Counts(haskell("plain"), "hidden")
     check_is_sampled_only(counts, "Work.")
     assert counts["hs_main"] == 1
+
+
+def test_built_ins_of_a_stripped_v8_are_left_alone():
+    Path("v8.c").write_text(
+        "".join(f"int built_in{i}(void) {{ return {i}; }}\n" for i in range(600))
+        + f"int (*volatile all[])(void) = {{{','.join(f'built_in{i}' for i in range(600))}}};\n"
+        + 'const char *option = "short_builtin_calls"; int main(void) { return all[0](); }\n')
+    program = build(Path("v8.c").resolve(), "-fno-asynchronous-unwind-tables")
+    entry = nm(program)["built_in0"][0]
+    assert Counts(program).by_address(program)[entry] == 1
+    run("strip", program)
+    counts = Counts(program)
+    assert counts.by_address(program).get(entry) is None and "V8" in counts.notes

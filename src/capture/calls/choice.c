@@ -93,6 +93,19 @@ static bool is_doubtful(const struct function *function)
 	return function->evidence == EVIDENCE_FLOW || function->evidence == EVIDENCE_LABEL;
 }
 
+/* Without symbols, V8's built-ins are thousands of doubtful functions. Its options give it away. */
+static bool holds_stripped_v8(const struct binary *binary, const function_vec *functions)
+{
+	enum { FEWEST_BUILT_INS = 500 };
+	static const char option[] = "short_builtin_calls";
+	size_t doubtful = 0;
+	vec_each (function, functions)
+		doubtful += is_doubtful(*function);
+	const struct section *data = binary_section(binary, ".rodata");
+	return doubtful >= FEWEST_BUILT_INS && data &&
+	       memmem(data->bytes.at, data->bytes.size, option, sizeof(option));
+}
+
 static bool is_foreign(const struct choice *choice, const struct function *function)
 {
 	/* V8 copies its built-in functions to other places, where our jumps would go astray. */
@@ -112,7 +125,6 @@ static void add_function(struct choice *choice, const struct function *function,
 	        .entry = function->entry,
 	        .wanted = wants_function(choice, function),
 	        .forwards = function->evidence == EVIDENCE_PLT,
-
 	        .doubtful = is_doubtful(function),
 	        .watch = add_watch(choice->subject, function),
 	        .outcome = is_foreign(choice, function) ? PATCH_FOREIGN : PATCH_UNWANTED,
@@ -130,6 +142,7 @@ void subject_choose(struct subject *subject, const struct call_settings *setting
 	AUTO(vec_deinit) function_vec functions = {0};
 	AUTO(vec_deinit) range_vec ranges = {0};
 	codemap_functions(resolver->map, &functions);
+	choice.has_other_runtime = holds_stripped_v8(subject->object->binary, &functions);
 	vec_each (function, &functions)
 		choice.has_other_runtime |= (*function)->runtime != RUNTIME_NATIVE;
 	vec_each (function, &functions)

@@ -99,7 +99,8 @@ struct error *image_init(struct image *image, struct task_ids task)
 	int64_t fd =
 	        remote_call(&remote, (struct system_call){SYS_memfd_create, {name, MFD_CLOEXEC}});
 	if (fd < 0)
-		return error_errno("cannot share memory with it");
+		return error_hint(error_errno("cannot share memory with it"),
+		                  "a seccomp filter may forbid memfd_create");
 	struct error *error = map_pool(image, &remote, fd);
 	remote_call(&remote, (struct system_call){SYS_close, {fd}});
 	return error;

@@ -3,7 +3,7 @@
 
 static const char *const reasons[PATCH_OUTCOME_COUNT] = {
         [PATCH_FRAGMENT] = "entered in mid-frame, as cold parts are",
-        [PATCH_FOREIGN] = "of a runtime such as Haskell's or Go's",
+        [PATCH_FOREIGN] = "of a runtime such as Haskell's, Go's or V8's",
         [PATCH_UNREADABLE] = "not surely code",
         [PATCH_SIGNAL_RETURN] = "that signal handlers return to",
         [PATCH_IMMOVABLE] = "with a first instruction that cannot move",

@@ -70,8 +70,7 @@ static void disguise(const struct call_counter *counter, struct task *task,
                      const struct position *position, siginfo_t *signal)
 {
 	const struct spot *spot = position->place.spot;
-	if (!spot || !(spot->flags & SPOT_PRISTINE) ||
-	    !proc_catches(task->ids.tid, signal->si_signo))
+	if (!spot || !(spot->flags & SPOT_PRISTINE))
 		return;
 	struct disguise disguise = {stub_place_original(position->place),
 	                            position->state.sp + spot->depth, position->state.pc};
@@ -95,7 +94,8 @@ bool signals_prepare(struct call_counter *counter, struct task *task)
 	struct position position;
 	siginfo_t signal;
 	if (!task->image || !locate(counter, task, &position) ||
-	    ptrace(PTRACE_GETSIGINFO, task->ids.tid, 0, &signal) < 0)
+	    ptrace(PTRACE_GETSIGINFO, task->ids.tid, 0, &signal) < 0 ||
+	    !proc_catches(task->ids.tid, signal.si_signo))
 		return true;
 	bool is_fault = signal.si_code > 0 && FAULTS & SIGNAL_BIT(signal.si_signo);
 	if (!is_fault && !step_out(counter, task, &position))

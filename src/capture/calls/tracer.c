@@ -21,7 +21,7 @@ static void check(struct call_counter *counter, const struct task *task, struct 
 
 static void give_table(struct call_counter *counter, struct task *task)
 {
-	if (task->image && task->image->pool && !counter->letting_go)
+	if (task->image && task->image->views.count && !counter->letting_go)
 		check(counter, task, image_give_table(task->image, task->ids.tid, &task->table));
 }
 
@@ -99,6 +99,8 @@ static void enter_program(struct call_counter *counter, struct task *task)
 	give_table(counter, task);
 	if (task->table != NO_ID)
 		modules_update(counter, task);
+	/* If it has been killed, its program is not patched, but neither has it run. */
+	task->loading = task_is_ending(task);
 }
 
 static void see_exit(struct call_counter *counter, struct task *task)
@@ -106,6 +108,9 @@ static void see_exit(struct call_counter *counter, struct task *task)
 	struct tracee_state state;
 	if (!task->image || task->image->ending || counter->letting_go ||
 	    !counter->tracee->get(task->ids.tid, &state))
+		return;
+	/* Killed in the midst of exec, it may have left its image's memory already. */
+	if (state.call.number == SYS_execve || state.call.number == SYS_execveat)
 		return;
 	/* Only that call ends one thread alone. Another process may live on in the same memory. */
 	if (state.call.number == SYS_exit && task->image->threads > 2)

@@ -73,6 +73,26 @@ static void case_children(char **arguments)
 	pause();
 }
 
+/* Children are killed at every stage of their start. */
+static void case_kills(char **arguments)
+{
+	for (int i = 0; i < atoi(arguments[0]); i++) {
+		pid_t child;
+		char *const command[] = {"lives", "sleeps", NULL};
+		CHECK(posix_spawn(&child, "/proc/self/exe", NULL, NULL, command, environ) == 0);
+		usleep(i * i);
+		kill(child, SIGKILL);
+		waitpid(child, NULL, 0);
+		tiny();
+	}
+}
+
+static void case_sleeps(char **arguments)
+{
+	while (arguments)
+		pause();
+}
+
 static void case_ends(char **arguments)
 {
 	call_often((void *)1000);
@@ -204,6 +224,8 @@ int main(int argc, char **argv)
 	CHECK(argc > 1);
 	CASE(threads)
 	CASE(children)
+	CASE(kills)
+	CASE(sleeps)
 	CASE(ends)
 	CASE(plugins)
 	CASE(namespaces)
