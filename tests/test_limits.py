@@ -94,6 +94,11 @@ def test_symbols_that_cannot_be_demangled_are_kept(symbol):
     assert name_of(symbol) == symbol
 
 
+def test_long_ocaml_names_are_demangled():
+    modules = "A." * 2 * MIB
+    assert name_of(f"caml{modules}f_1") == f"{modules}f"
+
+
 def test_name_length():
     assert "longer than the limit of 16 MiB" in refusal("f" * 17 * MIB + " 1\n")
 

@@ -66,8 +66,11 @@ static void drop_body_mark(char *symbol)
 /* Cuts off __2 or __2_1, and returns the numbers. */
 static const char *take_overload(char *symbol)
 {
-	for (char *at = symbol; (at = strstr(at, "__")); at++) {
-		if (isdigit(at[2]) && !at[strspn(at, "0123456789_")]) {
+	char *at = symbol + strlen(symbol);
+	while (at > symbol && (isdigit(at[-1]) || at[-1] == '_'))
+		at--;
+	for (; *at; at++) {
+		if (starts_with(at, "__") && isdigit(at[2])) {
 			*at = 0;
 			return at + 2;
 		}

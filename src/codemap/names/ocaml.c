@@ -22,12 +22,13 @@ static void add_unescaped(struct buffer *name, const char *at, const char *end)
 static const char *read_modules(struct buffer *module, const char *at)
 {
 	while (isupper(*at)) {
-		const char *underscores = strstr(at, "__"), *dot = strchr(at, '.');
-		const char *end = dot && (!underscores || dot < underscores) ? dot : underscores;
-		if (!end)
+		const char *end = at;
+		while (*end && *end != '.' && !starts_with(end, "__"))
+			end++;
+		if (!*end)
 			return NULL;
 		buffer_printf(module, "%s%.*s", module->count ? "." : "", (int)(end - at), at);
-		at = end + (end == dot ? 1 : 2);
+		at = end + (*end == '.' ? 1 : 2);
 	}
 	return module->count && *at ? at : NULL;
 }
