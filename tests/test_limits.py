@@ -99,6 +99,14 @@ def test_long_ocaml_names_are_demangled():
     assert name_of(f"caml{modules}f_1") == f"{modules}f"
 
 
+def test_events():
+    names = [f"e{number}" for number in range(50_000)]
+    callgrind = f"events: {' '.join(names)}\n" + "".join(f"fn={name}\n1 1\n" for name in names)
+    script = "".join(f"p 1 1.0: 1 {name}:\n\t1 f (/absent)\n\n" for name in names)
+    for text in callgrind, script:
+        assert "more events than the limit of 4096" in refusal(text)
+
+
 def test_name_length():
     assert "longer than the limit of 16 MiB" in refusal("f" * 17 * MIB + " 1\n")
 

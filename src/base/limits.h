@@ -6,6 +6,7 @@
 enum {
 	STACK_DEPTH_LIMIT = 16 << 20, /* addresses in a stack */
 	INLINE_DEPTH_LIMIT = 10000,   /* frames at an address */
+	EVENT_LIMIT = 4096,
 	NAME_LENGTH_LIMIT = 16 << 20,
 	LINE_LENGTH_LIMIT = 512 << 20,
 };

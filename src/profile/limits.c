@@ -5,6 +5,13 @@
 /* A report spells out the inlined frames of each row of the stacks. */
 enum { FRAMES_ALLOWED = 16 << 20, FRAMES_PER_ROW = 100 };
 
+struct error *profile_check_events(uint64_t count)
+{
+	if (count > EVENT_LIMIT)
+		return error_new("it has more events than the limit of %d", EVENT_LIMIT);
+	return NULL;
+}
+
 struct error *profile_check_depth(uint64_t depth)
 {
 	/* A stack that was cut at the limit has a root that says so. */
@@ -66,6 +73,7 @@ static struct error *check_stacks(const struct profile *profile)
 
 struct error *profile_check_limits(const struct profile *profile)
 {
+	TRY(profile_check_events(profile->events.count));
 	TRY(check_names(profile));
 	TRY(check_inlining(profile));
 	return check_stacks(profile);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "formats/imported.h"
+#include "profile/limits.h"
 
 static const struct callgrind_function no_function = {NO_ID, NO_ID, NO_ID};
 
@@ -258,6 +259,7 @@ struct error *callgrind_next(struct callgrind_parser *parser, struct callgrind_e
 		struct error *error = parse_line(parser, skip_blanks(line), found);
 		if (error && !parser->lines.unterminated)
 			return TAKE(error);
+		TRY(profile_check_events(parser->events.count));
 		parser->is_cut = error != NULL;
 		*found &= !parser->is_cut;
 	}
