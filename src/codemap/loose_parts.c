@@ -61,8 +61,11 @@ static bool guess_ties(struct codemap *map, struct surveyed *from, struct range 
 		else
 			vec_push(&unsure, to);
 	}
+	/* A jump into the midst of a true function matters only if it comes from a part. */
+	enum { LARGEST_FRAMELESS_PART = 1024 };
+	bool may_jump_back = from->is_no_entry || range.end - range.start <= LARGEST_FRAMELESS_PART;
 	vec_each (to, &unsure)
-		if (!surveyed(*to)->is_no_entry || !is_tied(from, *to))
+		if (surveyed(*to)->is_no_entry ? !is_tied(from, *to) : may_jump_back)
 			return false;
 	return true;
 }
