@@ -27,6 +27,6 @@ uint64_t instruction_address(uint16_t machine, uint64_t value)
 uint64_t jump_table_read(struct cursor *in, const struct jump_table *table)
 {
 	uint64_t entry = cursor_uint(in, table->entry_size);
-	uint64_t sign = table->is_signed ? UINT64_C(1) << (8 * table->entry_size - 1) : 0;
+	uint64_t sign = table->is_signed ? UINT64_C(1) << (8 * MAX(table->entry_size, 1) - 1) : 0;
 	return table->base + (((entry ^ sign) - sign) << table->shift);
 }

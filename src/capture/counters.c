@@ -22,13 +22,14 @@ static struct perf_event_attr attributes_of(const struct counters *counters, uin
 {
 	const struct record_settings *settings = counters->settings;
 	const struct event *event = &settings->events.at[index];
+	uint64_t frequency = MAX(NS_PER_SECOND / settings->period_ns, 1);
 	uint64_t period = event_is_clock(event) ? settings->period_ns : settings->event_period;
 	return (struct perf_event_attr){
 	        .size = sizeof(struct perf_event_attr),
 	        .type = event->type,
 	        .config = event->config,
 	        .freq = !period,
-	        .sample_period = period ? period : MAX(NS_PER_SECOND / settings->period_ns, 1),
+	        .sample_period = period ? period : frequency,
 	        .sample_type = counters->layout.sample_type,
 	        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 	                       (counters->counts_lost ? FORMAT_LOST : 0),

@@ -41,7 +41,8 @@ static void end_thread(struct tasks *tasks, struct thread **slot)
 	vec_deinit(&thread->locations);
 	vec_deinit(&thread->stacks);
 	if (--thread->process->thread_count == 0)
-		end_process(SLOT(&tasks->process_ids, &tasks->processes, thread->process->pid));
+		end_process(
+		        &tasks->processes.at[map_get(&tasks->process_ids, thread->process->pid)]);
 }
 
 struct thread *tasks_thread(struct tasks *tasks, struct task_ids ids)

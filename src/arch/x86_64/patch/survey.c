@@ -119,7 +119,7 @@ static void survey_extent(struct survey *survey, const struct patch_extent *exte
 {
 	struct planner *planner = survey->planner;
 	struct scan scan = {extent, &planner->input->functions.at[extent->function]};
-	if (scan.function->outcome == PATCH_FOREIGN)
+	if (!scan.function || scan.function->outcome == PATCH_FOREIGN)
 		return;
 	size_t dead_ends = survey->dead_ends.count, references = survey->references.count;
 	decode_extent(survey, &scan);
