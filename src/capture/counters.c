@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 
 #include "base/clock.h"
+#include "capture/cpus.h"
 
 enum {
 	/* A record holds at most 64 KiB, with the registers and the kernel's frames. */
@@ -18,12 +19,27 @@ enum {
 	FORMAT_LOST = 1 << 4,
 };
 
+/* Not every CPU need have a hardware event, so this one tells of tasks and mappings instead. */
+static const struct event tracker = {"a program", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY};
+
+static const struct event *event_at(const struct counters *counters, uint32_t index)
+{
+	return index == NO_ID ? &tracker : &counters->settings->events.at[index];
+}
+
+static bool needs_tracker(const struct counters *counters)
+{
+	return event_at(counters, 0)->type != PERF_TYPE_SOFTWARE;
+}
+
 static struct perf_event_attr attributes_of(const struct counters *counters, uint32_t index)
 {
 	const struct record_settings *settings = counters->settings;
-	const struct event *event = &settings->events.at[index];
+	const struct event *event = event_at(counters, index);
+	bool tracks = index == (needs_tracker(counters) ? NO_ID : 0);
 	uint64_t frequency = MAX(NS_PER_SECOND / settings->period_ns, 1);
-	uint64_t period = event_is_clock(event) ? settings->period_ns : settings->event_period;
+	bool by_time = event_is_clock(event) || event == &tracker;
+	uint64_t period = by_time ? settings->period_ns : settings->event_period;
 	return (struct perf_event_attr){
 	        .size = sizeof(struct perf_event_attr),
 	        .type = event->type,
@@ -41,12 +57,13 @@ static struct perf_event_attr attributes_of(const struct counters *counters, uin
 	        .exclude_kernel = counters->kernel_hidden,
 	        .exclude_callchain_kernel = counters->kernel_hidden,
 	        .exclude_hv = true,
+	        .exclude_guest = event->type != PERF_TYPE_SOFTWARE,
 	        .exclude_callchain_user = true,
-	        .mmap = index == 0,
-	        .mmap2 = index == 0,
-	        .comm = index == 0,
-	        .comm_exec = index == 0,
-	        .task = index == 0,
+	        .mmap = tracks,
+	        .mmap2 = tracks,
+	        .comm = tracks,
+	        .comm_exec = tracks,
+	        .task = tracks,
 	        .sample_id_all = true,
 	        .use_clockid = true,
 	        .clockid = CLOCK_MONOTONIC,
@@ -79,6 +96,12 @@ static long kernel_setting(const char *name)
 	return text ? strtol(text, NULL, 10) : 0;
 }
 
+static bool lacks_hardware(const struct event *event, int number)
+{
+	return event->type != PERF_TYPE_SOFTWARE &&
+	       (number == ENOENT || number == ENODEV || number == EINVAL || number == EOPNOTSUPP);
+}
+
 static struct error *explain_refusal(const struct counters *counters, const struct event *event)
 {
 	int number = errno;
@@ -99,7 +122,7 @@ static struct error *explain_refusal(const struct counters *counters, const stru
 	if (number == EINVAL && fastest &&
 	    NS_PER_SECOND / counters->settings->period_ns > (uint64_t)fastest)
 		return error_hint(error, "this kernel allows -F up to %ld", fastest);
-	if (event->type == PERF_TYPE_SOFTWARE)
+	if (!lacks_hardware(event, number))
 		return error;
 	error_destroy(error);
 	return error_hint(error_new("cannot count %s: this machine has no hardware counter for it",
@@ -107,10 +130,14 @@ static struct error *explain_refusal(const struct counters *counters, const stru
 	                  "leave out -e to sample CPU time instead");
 }
 
-static struct error *add_counter(struct counters *counters, uint32_t index, pid_t tid, size_t cpu)
+/* `cpu` is a place in the list of CPUs. */
+static struct error *add_counter(struct counters *counters, uint32_t index, pid_t tid, size_t cpu,
+                                 uint32_t *lacking)
 {
-	const struct event *event = &counters->settings->events.at[index];
-	int fd = open_counter(counters, index, tid, (int)cpu);
+	const struct event *event = event_at(counters, index);
+	int fd = open_counter(counters, index, tid, (int)counters->cpus.at[cpu]);
+	if (fd < 0 && lacks_hardware(event, errno) && ++*lacking < counters->cpus.count)
+		return NULL;
 	if (fd < 0)
 		return errno == ESRCH || (errno == ENODEV && event->type == PERF_TYPE_SOFTWARE)
 		               ? NULL /* the thread has ended, or the CPU is offline */
@@ -141,11 +168,22 @@ static struct error *add_counter(struct counters *counters, uint32_t index, pid_
 	return NULL;
 }
 
+static struct error *add_on_each_cpu(struct counters *counters, uint32_t event, pid_t tid)
+{
+	uint32_t lacking = 0;
+	for (size_t cpu = 0; cpu < counters->cpus.count; cpu++)
+		TRY(add_counter(counters, event, tid, cpu, &lacking));
+	if (lacking)
+		counters->cpus_lacking.at[event] = lacking;
+	return NULL;
+}
+
 struct error *counters_add_thread(struct counters *counters, pid_t tid)
 {
-	for (size_t cpu = 0; cpu < counters->ring_owners.count; cpu++)
-		for (uint32_t event = 0; event < counters->settings->events.count; event++)
-			TRY(add_counter(counters, event, tid, cpu));
+	if (needs_tracker(counters))
+		TRY(add_on_each_cpu(counters, NO_ID, tid));
+	for (uint32_t event = 0; event < counters->settings->events.count; event++)
+		TRY(add_on_each_cpu(counters, event, tid));
 	return NULL;
 }
 
@@ -171,7 +209,9 @@ static struct error *init_with_rings(struct counters *counters,
 	};
 	if (!registers)
 		return error_new("truprof cannot record on this architecture");
-	vec_grow(&counters->ring_owners, sysconf(_SC_NPROCESSORS_CONF), 0xff);
+	cpus_list(tid, &counters->cpus);
+	vec_grow(&counters->ring_owners, counters->cpus.count, 0xff);
+	vec_grow(&counters->cpus_lacking, settings->events.count, 0);
 	return counters_add_thread(counters, tid);
 }
 
@@ -180,7 +220,7 @@ struct error *counters_init(struct counters *counters, const struct record_setti
                             pid_t tid)
 {
 	size_t size = LARGEST_RING;
-	while (size > ASSURED_RING && size * sysconf(_SC_NPROCESSORS_CONF) > ALL_RINGS)
+	while (size > ASSURED_RING && size * sysconf(_SC_NPROCESSORS_ONLN) > ALL_RINGS)
 		size /= 2;
 	for (;; size /= 2) {
 		struct error *error = init_with_rings(counters, settings, tid, size);
@@ -199,7 +239,9 @@ void counters_deinit(struct counters *counters)
 	vec_each (counter, &counters->all)
 		close(counter->fd);
 	vec_deinit(&counters->all);
+	vec_deinit(&counters->cpus);
 	vec_deinit(&counters->ring_owners);
+	vec_deinit(&counters->cpus_lacking);
 	map_deinit(&counters->event_of_id);
 }
 
@@ -219,5 +261,8 @@ struct counter_totals counters_read(const struct counters *counters, uint32_t ev
 	}
 	/* Each CPU's counter is enabled wherever the thread is, and runs only on its own CPU. */
 	totals.enabled_ns /= MAX(counters->rings.count, 1);
+	/* Time on the CPUs that lack the event cannot be told from time without a turn. */
+	if (counters->cpus_lacking.at[event])
+		totals.enabled_ns = totals.running_ns;
 	return totals;
 }

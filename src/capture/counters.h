@@ -6,7 +6,8 @@
 
 struct counter {
 	int fd;
-	uint32_t event; /* among the settings' */
+	uint32_t event; /* among the settings', or NO_ID for one that only tells of tasks and
+	                   mappings */
 };
 
 /** One counter for each event, CPU and thread attached to. Those of a CPU share its ring. */
@@ -17,7 +18,10 @@ struct counters {
 	bool counts_lost; /* the kernel is new enough to tell how many records it dropped */
 	size_t ring_size, stack_copy;
 	ring_vec rings;
-	id_vec ring_owners; /* by CPU: an index into `all`, or NO_ID */
+	id_vec cpus;
+	id_vec ring_owners;  /* for each of those: an index into `all`, or NO_ID */
+	id_vec cpus_lacking; /* by event: how many cannot count it, as where cores are of two kinds
+	                      */
 	VEC(struct counter) all;
 	struct map event_of_id;
 };

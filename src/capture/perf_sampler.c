@@ -10,6 +10,9 @@
 
 /* Early on, the rings are read more often, so that a short run's files are caught in time. */
 enum { DRAINS_PER_AGE = 20, ATTACH_ROUNDS = 4 };
+/* Reading the counts visits each thread on each CPU. It may take 1 in so much of the time. */
+enum { SCALING_SHARE = 20 };
+enum { MANY_THROTTLES = 20 };
 #define SHORTEST_INTERVAL NS_PER_MS
 #define LONGEST_INTERVAL (50 * NS_PER_MS)
 #define SCALING_INTERVAL (20 * NS_PER_MS)
@@ -21,8 +24,8 @@ struct perf_sampler {
 	struct perf_sample sample;
 	struct deep_stacks *deep; /* or NULL */
 	double *scales; /* by event: makes up for the time that it had no hardware counter */
-	uint64_t scaled_at;
-	uint64_t lost;
+	uint64_t next_scaling;
+	uint64_t lost, throttles;
 };
 
 static void take_sample(struct perf_sampler *perf, const struct perf_record *record)
@@ -62,6 +65,8 @@ static void take_record(void *context, const struct perf_record *record)
 		perf->lost += cursor_u64(&in);
 	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
 		perf->lost += cursor_u64(&in);
+	} else if (record->type == PERF_RECORD_THROTTLE) {
+		perf->throttles++;
 	} else {
 		perf_record_convert(&perf->counters.layout, record, perf->session->converter);
 	}
@@ -91,9 +96,11 @@ static uint64_t advance(struct sampler *sampler, uint64_t now)
 	struct perf_sampler *perf = (struct perf_sampler *)sampler;
 	const struct record_settings *settings = perf->session->settings;
 	uint64_t early = (now - perf->session->converter->start_time) / DRAINS_PER_AGE;
-	if (now - perf->scaled_at >= MIN(early, SCALING_INTERVAL)) {
+	if (now >= perf->next_scaling) {
+		uint64_t cpu_before = clock_read(CLOCK_THREAD_CPUTIME_ID);
 		update_scales(perf);
-		perf->scaled_at = now;
+		uint64_t cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
+		perf->next_scaling = now + MAX(MIN(early, SCALING_INTERVAL), cost * SCALING_SHARE);
 	}
 	drain(perf);
 	uint64_t ring_lasts = perf->counters.ring_size / perf->counters.stack_copy *
@@ -101,17 +108,27 @@ static uint64_t advance(struct sampler *sampler, uint64_t now)
 	return now + MIN(MAX(early, SHORTEST_INTERVAL), MIN(ring_lasts / 4, LONGEST_INTERVAL));
 }
 
-static void compare_with_count(struct perf_sampler *perf, uint32_t event, uint64_t counted)
+static void compare_with_count(struct perf_sampler *perf, uint32_t event,
+                               struct counter_totals totals)
 {
 	struct profile *profile = perf->session->profile;
 	const struct profile_event *row = &profile->events.at[perf->session->first_event + event];
 	const char *name = profile_text(profile, row->name);
+	if (perf->counters.cpus_lacking.at[event])
+		profile_note(profile,
+		             "%u of the %zu CPUs cannot count %s, so what ran on them is missing",
+		             perf->counters.cpus_lacking.at[event],
+		             (size_t)perf->counters.cpus.count, name);
+	if (totals.enabled_ns && !totals.running_ns)
+		profile_note(profile,
+		             "%s was not counted: it never had its turn on a hardware counter",
+		             name);
 	if (perf->scales[event] > 1.01)
 		profile_note(profile,
 		             "%s shared a hardware counter: it ran %.0f%% of the time, and is "
 		             "scaled up to match",
 		             name, 100 / perf->scales[event]);
-	counted = (uint64_t)((double)counted * perf->scales[event]);
+	uint64_t counted = (uint64_t)((double)totals.value * perf->scales[event]);
 	if (row->total < counted - counted / 20)
 		profile_note(profile,
 		             "the samples stand for %" PRIu64 " of the %" PRIu64
@@ -132,8 +149,11 @@ static void finish(struct sampler *sampler)
 		if (session->first_event + event == session->clock_event)
 			session->counted_ns = totals.value;
 		else
-			compare_with_count(perf, event, totals.value);
+			compare_with_count(perf, event, totals);
 	}
+	if (perf->throttles >= MANY_THROTTLES && session->clock_event != NO_ID)
+		profile_note(session->profile, "the kernel held samples back, as they came faster "
+		                               "than kernel.perf_event_max_sample_rate; lower -F");
 	if (session->profile->run.deep_stacks && session->no_tracer)
 		profile_note(session->profile,
 		             "some stacks are cut: they are beyond perf_event's reach, and %s",
