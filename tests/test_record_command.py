@@ -4,6 +4,7 @@ import os
 import pty
 import signal
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -65,6 +66,28 @@ def test_signal_ends_the_command_and_saves(number, send):
         send(process.pid, number)
         assert process.wait() == 128 + number
     assert report()["quality"]["unsampled_ns"] is not None
+
+
+@pytest.mark.parametrize("number", [signal.SIGALRM, signal.SIGWINCH, signal.SIGRTMIN + 3])
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_other_signals_reach_the_command_once(number, send):
+    script = (f"n=0; trap 'n=$((n+1))' {number:d}; echo ready; while [ $n = 0 ]; do :; done;"
+              "sleep 0.4; exit $n")
+    with started(TRUPROF, "--", "sh", "-c", script) as process:
+        process.stdout.readline()
+        send(process.pid, number)
+        assert process.wait(60) == 1
+
+
+def test_attached_recording_outlasts_a_hangup_under_nohup():
+    with started(*BUSY) as busy, started("nohup", TRUPROF, "-p", busy.pid) as recorder:
+        wait_until(has_samples)
+        recorder.send_signal(signal.SIGHUP)
+        recorder.send_signal(signal.SIGWINCH)
+        with pytest.raises(subprocess.TimeoutExpired):
+            recorder.wait(0.5)
+        recorder.terminate()
+        assert recorder.wait() == 0
 
 
 def test_signal_to_the_commands_parent_reaches_it():

@@ -12,9 +12,11 @@
 /* If the front has not told of a signal by then, it was sent to the recorder alone. */
 #define MATCH_TIME (200 * NS_PER_MS)
 
-static const int watched[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD};
+/* With the real-time signals, these are what programs send each other. */
+static const int watched[] = {SIGINT,    SIGTERM, SIGHUP, SIGQUIT, SIGUSR1,  SIGUSR2, SIGALRM,
+                              SIGVTALRM, SIGPROF, SIGIO,  SIGPWR,  SIGWINCH, SIGCHLD};
 /* The recorder must neither end nor stop while it holds one of the program's threads. */
-static const int held[] = {SIGPIPE, SIGXFSZ, SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU};
+static const int held[] = {SIGPIPE, SIGXFSZ, SIGTSTP, SIGTTIN, SIGTTOU};
 
 static sigset_t set_of(const int *numbers, size_t count)
 {
@@ -35,12 +37,19 @@ static void fill_closed_streams(void)
 	close(fd);
 }
 
+/* A terminal tells the command of a new size by itself. */
+static bool is_request(int number, int code)
+{
+	return number != SIGCHLD && !(number == SIGWINCH && code == SI_KERNEL);
+}
+
 static struct error *relay(pid_t recorder, int channel, const sigset_t *signals, int *ret)
 {
 	for (;;) {
-		int number = sigwaitinfo(signals, NULL), status;
+		siginfo_t info;
+		int number = sigwaitinfo(signals, &info), status;
 		uint8_t byte = number;
-		if (number > 0 && number != SIGCHLD && write(channel, &byte, 1) < 0)
+		if (number > 0 && is_request(number, info.si_code) && write(channel, &byte, 1) < 0)
 			continue;
 		/* As a container's first process, the front inherits orphans too. */
 		for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
@@ -61,6 +70,8 @@ struct error *front_split(struct front *front, int *status)
 	*status = -1;
 	fill_closed_streams();
 	sigset_t signals = set_of(watched, COUNT_OF(watched));
+	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+		sigaddset(&signals, number);
 	sigprocmask(SIG_BLOCK, &signals, &front->first_mask);
 	/* Were SIGCHLD ignored, exit statuses would be lost. */
 	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &front->first_child_action);
@@ -96,15 +107,22 @@ struct received_signal front_next_signal(struct front *front)
 {
 	uint8_t relayed = 0;
 	front->gone |= read(front->channel, &relayed, 1) == 0;
-	uint64_t now = clock_now(), *since = front->unmatched_since;
-	for (struct signalfd_siginfo own; read(front->signals, &own, sizeof(own)) > 0;)
-		since[own.ssi_signo] = own.ssi_signo == SIGCHLD ? 0 : now;
+	uint64_t now = clock_now();
+	struct unmatched_signal *unmatched = front->unmatched;
+	for (struct signalfd_siginfo own; read(front->signals, &own, sizeof(own)) > 0;) {
+		/* Only real-time signals queue up. Others that come close together may merge. */
+		uint32_t before =
+		        (int)own.ssi_signo >= SIGRTMIN ? unmatched[own.ssi_signo].count : 0;
+		bool from_own_timer = own.ssi_signo == SIGALRM && own.ssi_code == SI_KERNEL;
+		if (is_request((int)own.ssi_signo, own.ssi_code) && !from_own_timer)
+			unmatched[own.ssi_signo] = (struct unmatched_signal){now, before + 1};
+	}
 
 	int number = relayed;
-	for (size_t i = 0; i < COUNT_OF(watched) && !number; i++)
-		if (since[watched[i]] && now - since[watched[i]] > MATCH_TIME)
-			number = watched[i];
-	struct received_signal received = {number, relayed && since[number]};
-	since[number] = 0;
+	for (int i = 1; i < NSIG && !number; i++)
+		if (unmatched[i].count && now - unmatched[i].since > MATCH_TIME)
+			number = i;
+	struct received_signal received = {number, relayed && unmatched[number].count};
+	unmatched[number].count -= unmatched[number].count > 0;
 	return received;
 }

@@ -9,6 +9,12 @@
 
 #include "base/error.h"
 
+/** It came to the recorder, and the front has not told of it. */
+struct unmatched_signal {
+	uint64_t since;
+	uint32_t count;
+};
+
 /** The recorder's view of the front. */
 struct front {
 	int channel; /* gives the number of each signal that the front gets, and ends with it */
@@ -17,7 +23,7 @@ struct front {
 	/* What the command must start with. */
 	sigset_t first_mask;
 	struct sigaction first_child_action;
-	uint64_t unmatched_since[NSIG]; /* when a signal came that the front has not told of */
+	struct unmatched_signal unmatched[NSIG];
 };
 
 /** Forks. In the front it waits, and gives the exit status; in the recorder, *status is -1. */

@@ -62,13 +62,21 @@ static void announce_thread(void *context, struct task_ids task)
 			(*sampler)->take_thread(*sampler, task);
 }
 
+/* Under nohup, a recording outlasts its terminal. */
+static bool ends_recording(int number)
+{
+	struct sigaction action;
+	sigaction(number, NULL, &action);
+	return number != SIGWINCH && !(number == SIGHUP && action.sa_handler == SIG_IGN);
+}
+
 static void take_signals(struct recorder *recorder)
 {
 	pid_t pid = recorder->launch.pid;
 	for (struct received_signal got;
 	     (got = front_next_signal(recorder->session.front)).number;) {
 		if (!pid)
-			recorder->told_to_stop = true;
+			recorder->told_to_stop |= ends_recording(got.number);
 		else if (!recorder->target_ended &&
 		         (!got.by_whole_group || getpgid(pid) != getpgrp()))
 			kill(pid, got.number);
