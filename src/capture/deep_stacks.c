@@ -1,7 +1,7 @@
 #include "capture/deep_stacks.h"
 
 #include "base/clock.h"
-#include "capture/tracer.h"
+#include "capture/wakeup.h"
 
 /* A sample that has found no whole stack in this many periods and stops goes in as it is. */
 enum { PATIENCE = 100 };
@@ -21,6 +21,7 @@ struct deep_thread {
 	size_t near;                  /* a stack within this many bytes would not have been cut */
 	size_t triggers, stops;       /* since the first of the held samples */
 	struct profile_sample caught; /* the latest whole stack, while it may gain weight */
+	struct wakeup wakeup;
 	uint64_t rest_until;
 	uint64_t expires_at; /* 0 unless the thread is among those waiting */
 	bool traced, refused;
@@ -111,7 +112,8 @@ static void take_stop(struct stop_client *client, struct stop *stop)
 	add_caught(deep, thread);
 	thread->rest_until = stop->rest_until;
 	thread->stops++;
-	if (!stop->snapshot.went_far || stop->stack == NO_ID || !thread->held.count)
+	if (!stop->snapshot.went_far || stop->stack == NO_ID || !thread->held.count ||
+	    wakeup_explains(&thread->wakeup, stop))
 		return;
 	struct profile_sample row = vec_last(&thread->held)->row;
 	if (converter_row(converter, sample, NO_ID).thread != row.thread)
@@ -131,8 +133,11 @@ static void try_stop(struct deep_stacks *deep, struct deep_thread *thread)
 {
 	struct task_status status;
 	AUTO(close) int fd = proc_open(thread->task, "stat");
-	if (!proc_status_from(fd, &status) || status.state != 'R')
+	struct progress progress = {0};
+	proc_progress(thread->task, &progress);
+	if (!proc_status_from(fd, &status) || !wakeup_look(&thread->wakeup, &status, progress))
 		return;
+	wakeup_before_stop(&thread->wakeup, thread->task, &status);
 	thread->traced = true;
 	thread->refused = tracer_stop(deep->session->tracer, &deep->client, thread->task, &status,
 	                              thread->near) == STOP_REFUSED;

@@ -8,12 +8,16 @@
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/xattr.h>
+#include <termios.h>
 
+#include "base/file.h"
 #include "capture/proc.h"
 
 /* The kernel's own results, which no program ever sees. */
 enum { RESTART_FIRST = 512, RESTART_UNLESS_HANDLED = 514, RESTART_LAST = 516 };
 enum { LARGEST_TRANSFER = 0x7ffff000, MEMORY_DEVICES = 1, NONE = -1 };
+/* Newer than the oldest headers that we build with. */
+enum { EPOLL_PWAIT2 = 441 };
 
 void interrupted_restart(pid_t tid, struct thread_state *state)
 {
@@ -25,41 +29,108 @@ void interrupted_restart(pid_t tid, struct thread_state *state)
 	thread_state_set(tid, state);
 }
 
-bool interrupted_keeps_deadline(const struct system_call *call)
-{
-	switch (call->number) {
+/* Where a call has a timeout that starts afresh when the call does. */
+enum timeout { KEEPS_DEADLINE, MILLISECONDS, POINTER, OF_FILE, ELSEWHERE };
+
+static const struct wait {
+	long number;
+	enum timeout timeout;
+	int argument;
+	bool works_too;
+} waits[] = {
 #ifdef SYS_epoll_wait
-	case SYS_poll:
-	case SYS_select:
-	case SYS_pause:
-		return true;
-	case SYS_epoll_wait:
+        {SYS_poll},
+        {SYS_select},
+        {SYS_pause},
+        {SYS_epoll_wait, MILLISECONDS, 3},
 #endif
-	case SYS_epoll_pwait:
-		return (int32_t)call->arguments[3] < 0;
-	case SYS_nanosleep:
-	case SYS_clock_nanosleep:
-	case SYS_restart_syscall:
-	case SYS_futex:
-	case SYS_ppoll:
-	case SYS_pselect6:
-	case SYS_wait4:
-	case SYS_waitid:
-	case SYS_rt_sigsuspend:
-	case NO_SYSTEM_CALL:
-		return true;
-	default:
+        {SYS_epoll_pwait, MILLISECONDS, 3},
+        {EPOLL_PWAIT2, POINTER, 3},
+        {SYS_rt_sigtimedwait, POINTER, 2},
+        {SYS_semtimedop, POINTER, 3},
+        {SYS_io_getevents, POINTER, 4},
+        {SYS_io_uring_enter, ELSEWHERE, .works_too = true},
+        {SYS_nanosleep},
+        {SYS_clock_nanosleep},
+        {SYS_restart_syscall},
+        {SYS_futex},
+        {SYS_ppoll},
+        {SYS_pselect6},
+        {SYS_wait4},
+        {SYS_waitid},
+        {SYS_rt_sigsuspend},
+        {SYS_semop},
+        {SYS_flock},
+        {SYS_fcntl, .works_too = true},
+        {SYS_msgrcv, .works_too = true},
+        {SYS_mq_timedreceive, .works_too = true},
+        {SYS_accept, OF_FILE},
+        {SYS_accept4, OF_FILE},
+        {SYS_read, OF_FILE, .works_too = true},
+        {SYS_readv, OF_FILE, .works_too = true},
+        {SYS_recvfrom, OF_FILE, .works_too = true},
+        {SYS_recvmsg, OF_FILE, .works_too = true},
+        {NO_SYSTEM_CALL, .works_too = true},
+};
+
+static struct wait wait_of(const struct system_call *call)
+{
+	for (size_t i = 0; i < COUNT_OF(waits); i++)
+		if (waits[i].number == call->number)
+			return waits[i];
+	return (struct wait){call->number, ELSEWHERE, .works_too = true};
+}
+
+bool interrupted_only_waits(const struct system_call *call)
+{
+	return !wait_of(call).works_too;
+}
+
+static bool reads_without_timeout(uint32_t pid, int their_fd)
+{
+	AUTO(free) char *path = mem_printf("/proc/%u/fd/%d", pid, their_fd);
+	struct stat file;
+	if (stat(path, &file) < 0)
 		return false;
+	/* An eventfd and its like have no type. */
+	if (!S_ISSOCK(file.st_mode) && !S_ISCHR(file.st_mode))
+		return S_ISFIFO(file.st_mode) || !(file.st_mode & S_IFMT);
+	/* Under the old network cgroups, a socket joins those of whoever copies it. */
+	AUTO(free) char *groups = file_text("/proc/self/cgroup");
+	if (groups && strstr(groups, ":net_"))
+		return false;
+	AUTO(close) int process = (int)syscall(SYS_pidfd_open, pid, 0);
+	AUTO(close) int fd = (int)syscall(SYS_pidfd_getfd, process, their_fd, 0);
+	struct termios modes;
+	struct timeval timeout;
+	if (S_ISCHR(file.st_mode))
+		return tcgetattr(fd, &modes) == 0 &&
+		       (modes.c_lflag & ICANON || (!modes.c_cc[VTIME] && modes.c_cc[VMIN] == 1));
+	return getsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, &(socklen_t){sizeof(timeout)}) ==
+	               0 &&
+	       !timeout.tv_sec && !timeout.tv_usec;
+}
+
+bool interrupted_keeps_deadline(uint32_t pid, const struct system_call *call)
+{
+	struct wait wait = wait_of(call);
+	uint64_t argument = call->arguments[wait.argument];
+	switch (wait.timeout) {
+	case MILLISECONDS:
+		return (int32_t)argument < 0;
+	case POINTER:
+		return !argument;
+	case OF_FILE:
+		return reads_without_timeout(pid, (int)argument);
+	default:
+		return wait.timeout == KEEPS_DEADLINE;
 	}
 }
 
 int interrupted_timeout_ms(const struct system_call *call)
 {
-#ifdef SYS_epoll_wait
-	if (call->number == SYS_epoll_wait)
-		return (int)call->arguments[3];
-#endif
-	return call->number == SYS_epoll_pwait ? (int)call->arguments[3] : 0;
+	struct wait wait = wait_of(call);
+	return wait.timeout == MILLISECONDS ? (int)call->arguments[wait.argument] : 0;
 }
 
 /* When a call goes on to the full size, if nothing interrupts it. */

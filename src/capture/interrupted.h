@@ -11,7 +11,10 @@
 void interrupted_restart(pid_t tid, struct thread_state *state);
 
 /** Whether a thread that sleeps in this call can be stopped without sleeping longer for it. */
-bool interrupted_keeps_deadline(const struct system_call *call);
+bool interrupted_keeps_deadline(uint32_t pid, const struct system_call *call);
+
+/** Whether the call has little to do but wait. */
+bool interrupted_only_waits(const struct system_call *call);
 
 /** The timeout of a wait for events that starts afresh when the call does; otherwise 0. */
 int interrupted_timeout_ms(const struct system_call *call);

@@ -1,5 +1,7 @@
 #include "capture/poller.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 #include "capture/running.h"
 #include "capture/sleeping.h"
@@ -12,23 +14,13 @@ struct poller {
 	struct stop_client client;
 	struct session *session;
 	bool running, sleeping;
+	bool met_waking;      /* in this round */
 	struct map watch_ids; /* by thread id; NO_ID for one that has ended */
 	VEC(struct watch *) watches;
 	uint64_t next_round;
 	uint64_t queued_ns; /* of all threads */
 	uint32_t rounds;
 };
-
-bool watch_read_progress(const struct watch *watch, struct progress *ret)
-{
-	char text[96], *rest = text;
-	if (!proc_reread(watch->progress_fd, text, sizeof(text)))
-		return false;
-	ret->cpu_ns = strtoull(rest, &rest, 10);
-	ret->queued_ns = strtoull(rest, &rest, 10);
-	ret->turns = strtoull(rest, &rest, 10);
-	return true;
-}
 
 static void take_thread(struct sampler *sampler, struct task_ids task)
 {
@@ -45,7 +37,7 @@ static void take_thread(struct sampler *sampler, struct task_ids task)
 	watch->sleeping.row.stack = NO_ID;
 	watch->looked_at = clock_now();
 	/* What a thread did before the recording began is not ours to charge. */
-	if (!poller->rounds && watch_read_progress(watch, &watch->progress))
+	if (!poller->rounds && proc_progress_from(watch->progress_fd, &watch->progress))
 		watch->running.charged_ns = watch->progress.cpu_ns;
 	watch->active_at =
 	        poller->rounds || poller->session->settings->command ? watch->looked_at : 0;
@@ -70,7 +62,8 @@ static bool look(struct poller *poller, struct watch *watch)
 	struct progress before = watch->progress;
 	uint64_t image = watch->status.image, now = clock_now();
 	if (!proc_status_from(watch->status_fd, &watch->status) ||
-	    strchr("ZX", watch->status.state) || !watch_read_progress(watch, &watch->progress))
+	    strchr("ZX", watch->status.state) ||
+	    !proc_progress_from(watch->progress_fd, &watch->progress))
 		return false;
 	if (poller->running) {
 		bool new_program = image && image != watch->status.image;
@@ -84,12 +77,25 @@ static bool look(struct poller *poller, struct watch *watch)
 		watch->active_at = is_running ? now : watch->looked_at;
 	if (poller->sleeping)
 		sleeping_look(session, &poller->client, watch, now);
-	if (poller->running && is_running)
+	if (poller->running && wakeup_look(&watch->running.wakeup, &watch->status, watch->progress))
 		running_look(session, &poller->client, watch, now);
+	poller->met_waking |= poller->running && is_running &&
+	                      (watch->running.wakeup.asleep || watch->running.wakeup.slept);
 	watch->looked_at = now;
 	watch->next_look = now + MIN((now - watch->active_at) / IDLE_PER_SKIP,
 	                             MOST_SKIPPED * session->settings->period_ns);
 	return true;
+}
+
+/*
+ * Uneven steps, so that the looks cannot keep time with the program. A thread that waits for a CPU
+ * tends to get one just as we sleep, so then any moment from now on must be as likely as another.
+ */
+static uint64_t next_step(const struct poller *poller)
+{
+	double chance = ((uint32_t)hash_pair(poller->rounds, 0) + 0.5) / 0x1p32;
+	double periods = poller->met_waking ? -log(chance) : 0.875 + chance / 4;
+	return (uint64_t)(periods * (double)poller->session->settings->period_ns);
 }
 
 static uint64_t advance(struct sampler *sampler, uint64_t now)
@@ -99,6 +105,7 @@ static uint64_t advance(struct sampler *sampler, uint64_t now)
 	if (now < poller->next_round)
 		return poller->next_round;
 	poller->rounds++;
+	poller->met_waking = false;
 	uint64_t cpu_before = clock_read(CLOCK_THREAD_CPUTIME_ID);
 	for (size_t i = poller->watches.count; i-- > 0;) {
 		struct watch *watch = poller->watches.at[i];
@@ -109,9 +116,8 @@ static uint64_t advance(struct sampler *sampler, uint64_t now)
 			tasks_exit(&session->converter->tasks, watch->task);
 		drop_watch(poller, i);
 	}
-	/* Uneven steps, so that the looks cannot keep time with the program. */
 	uint64_t period = session->settings->period_ns;
-	uint64_t step = period - period / 8 + hash_pair(poller->rounds, 0) % (period / 4 + 1);
+	uint64_t step = next_step(poller);
 	uint64_t cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_before;
 	uint64_t due = now - poller->next_round < period / 2 ? poller->next_round : now;
 	poller->next_round = due + MAX(step, MIN(cost * LOOKING_SHARE, MOST_SKIPPED * period));

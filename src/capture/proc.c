@@ -48,13 +48,18 @@ bool proc_reread(int fd, char *text, size_t size)
 	return length > 0;
 }
 
+static uint64_t field_in(const char *text, const char *key, int base)
+{
+	AUTO(free) char *lead = mem_printf("\n%s:", key);
+	const char *line = text ? strstr(text, lead) : NULL;
+	return line ? strtoull(line + strlen(lead), NULL, base) : UNKNOWN_FIELD;
+}
+
 uint64_t proc_field(uint32_t tid, const char *name, const char *key, int base)
 {
 	AUTO(free) char *path = mem_printf("/proc/%u/%s", tid, name);
-	AUTO(free) char *lead = mem_printf("\n%s:", key);
 	AUTO(free) char *text = file_text(path);
-	const char *line = text ? strstr(text, lead) : NULL;
-	return line ? strtoull(line + strlen(lead), NULL, base) : UNKNOWN_FIELD;
+	return field_in(text, key, base);
 }
 
 bool proc_catches(uint32_t tid, int signal)
@@ -92,6 +97,31 @@ bool proc_status(uint32_t pid, struct task_status *ret)
 	AUTO(free) char *path = mem_printf("/proc/%u/stat", pid);
 	AUTO(close) int fd = open(path, O_RDONLY | O_CLOEXEC);
 	return proc_status_from(fd, ret);
+}
+
+bool proc_progress_from(int fd, struct progress *ret)
+{
+	char text[96], *rest = text;
+	if (!proc_reread(fd, text, sizeof(text)))
+		return false;
+	ret->cpu_ns = strtoull(rest, &rest, 10);
+	ret->queued_ns = strtoull(rest, &rest, 10);
+	ret->turns = strtoull(rest, &rest, 10);
+	return true;
+}
+
+bool proc_progress(struct task_ids task, struct progress *ret)
+{
+	AUTO(close) int fd = proc_open(task, "schedstat");
+	return proc_progress_from(fd, ret);
+}
+
+struct switches proc_switches(struct task_ids task)
+{
+	AUTO(free) char *path = mem_printf("/proc/%u/task/%u/status", task.pid, task.tid);
+	AUTO(free) char *text = file_text(path);
+	return (struct switches){field_in(text, "voluntary_ctxt_switches", 10),
+	                         field_in(text, "nonvoluntary_ctxt_switches", 10)};
 }
 
 void proc_list(const char *folder, id_vec *ids)

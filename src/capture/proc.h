@@ -19,6 +19,23 @@ struct task_status {
 	int exit_signal, cpu;
 };
 
+/** From a thread's `schedstat`. It tells whether the thread has run. */
+struct progress {
+	uint64_t cpu_ns;    /* behind by up to a tick while it runs */
+	uint64_t queued_ns; /* ready to run, but waiting for a CPU */
+	uint64_t turns;     /* how often it has been given a CPU */
+};
+
+static inline bool progress_equal(struct progress a, struct progress b)
+{
+	return a.cpu_ns == b.cpu_ns && a.turns == b.turns;
+}
+
+/** How often a thread has left a CPU, for each reason. */
+struct switches {
+	uint64_t slept, preempted;
+};
+
 /** Fails if /proc is absent, or belongs to another PID namespace. */
 MUST_USE struct error *proc_check(void);
 /** Opens one of a thread's files; -1 on failure. */
@@ -34,6 +51,11 @@ bool proc_catches(uint32_t tid, int signal);
 bool proc_status_from(int fd, struct task_status *ret);
 /** Of the process as a whole. */
 bool proc_status(uint32_t pid, struct task_status *ret);
+
+/** These two are false if the thread is gone. */
+bool proc_progress_from(int fd, struct progress *ret);
+bool proc_progress(struct task_ids task, struct progress *ret);
+struct switches proc_switches(struct task_ids task);
 
 /** Appends the names in a folder that are numbers. */
 void proc_list(const char *folder, id_vec *ids);

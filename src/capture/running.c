@@ -13,6 +13,7 @@ void running_look(struct session *session, struct stop_client *client, struct wa
 	if (now < watch->running.rest_until ||
 	    progress_equal(watch->progress, watch->running.at_stop))
 		return;
+	wakeup_before_stop(&watch->running.wakeup, watch->task, &watch->status);
 	if (tracer_stop(session->tracer, client, watch->task, &watch->status, 0) != STOP_REFUSED)
 		return;
 	const char *why = tracer_refusal(watch->task.tid);
@@ -39,7 +40,7 @@ static bool mappings_held(struct session *session, struct watch *watch, const st
 void running_take_stop(struct session *session, struct watch *watch, struct stop *stop)
 {
 	struct progress progress = watch->progress;
-	watch_read_progress(watch, &progress);
+	proc_progress_from(watch->progress_fd, &progress);
 	/* It may have its next turn already, and must not seem to have waited since. */
 	watch->running.at_stop =
 	        (struct progress){.cpu_ns = progress.cpu_ns, .turns = watch->progress.turns};
@@ -47,7 +48,7 @@ void running_take_stop(struct session *session, struct watch *watch, struct stop
 	/* After an exec from another thread, the id stands for that one. */
 	watch->running.charged_ns = MIN(watch->running.charged_ns, progress.cpu_ns);
 	if (progress.cpu_ns == watch->running.charged_ns || stop->stack == NO_ID ||
-	    !mappings_held(session, watch, stop))
+	    wakeup_explains(&watch->running.wakeup, stop) || !mappings_held(session, watch, stop))
 		return;
 
 	struct task_status status;

@@ -34,19 +34,21 @@ void sleeping_end(struct session *session, struct watch *watch, uint64_t now)
 }
 
 /* The file is "running", or the call's number and any arguments, then the two registers. */
-static bool read_sleep(const struct watch *watch, struct system_call *call, struct raw_sample *ret)
+static bool read_sleep(char *text, const struct process *process, struct system_call *call,
+                       struct raw_sample *ret)
 {
-	AUTO(close) int fd = proc_open(watch->task, "syscall");
-	char text[256], *rest;
-	if (!proc_reread(fd, text, sizeof(text)) || text[0] == 'r')
+	char *rest;
+	if (text[0] == 'r')
 		return false;
 	call->number = strtol(text, &rest, 10);
 	for (size_t i = 0; call->number != NO_SYSTEM_CALL && i < COUNT_OF(call->arguments); i++)
 		call->arguments[i] = strtoull(rest, &rest, 16);
 	uint64_t stack_pointer = strtoull(rest, &rest, 16);
-	*ret = (struct raw_sample){.task = watch->task, .registers.pc = strtoull(rest, &rest, 16)};
-	bool narrow =
-	        host_machine() == EM_X86_64 && (stack_pointer | ret->registers.pc) <= UINT32_MAX;
+	ret->registers.pc = strtoull(rest, &rest, 16);
+	/* A 64-bit program may keep its code and a stack low, but not its vdso. */
+	bool has_high_code = process->space.count && vec_last(&process->space)->start > UINT32_MAX;
+	bool narrow = host_machine() == EM_X86_64 && !has_high_code &&
+	              (stack_pointer | ret->registers.pc) <= UINT32_MAX;
 	if (narrow && call->number != NO_SYSTEM_CALL)
 		call->number = OTHER_SYSTEM_CALL;
 	ret->layout = register_layout_for(host_machine(), narrow ? 4 : 8);
@@ -83,13 +85,23 @@ static uint32_t walk(struct session *session, const struct watch *watch, struct 
 static void begin_sleep(struct session *session, struct stop_client *client, struct watch *watch,
                         uint64_t now)
 {
-	struct snapshot snapshot = {0};
+	struct snapshot snapshot = {.sample.task = watch->task};
 	struct system_call call = {0};
 	struct progress after;
-	if (!read_sleep(watch, &call, &snapshot.sample))
-		return;
-	uint32_t place = walk(session, watch, &snapshot);
-	if (!watch_read_progress(watch, &after) || !progress_equal(after, watch->progress))
+	uint32_t place = 0;
+	char text[256];
+	AUTO(close) int fd = proc_open(watch->task, "syscall");
+	if (proc_reread(fd, text, sizeof(text))) {
+		if (!read_sleep(text, tasks_process(&session->converter->tasks, watch->task.pid),
+		                &call, &snapshot.sample))
+			return;
+		place = walk(session, watch, &snapshot);
+	} else {
+		snapshot.sample.in_system_call = true;
+		snapshot.end = converter_walk(session->converter, &snapshot.sample);
+	}
+	if (!proc_progress_from(watch->progress_fd, &after) ||
+	    !progress_equal(after, watch->progress))
 		return; /* it ran while we read its stack */
 
 	struct raw_sample *sample = &snapshot.sample;
@@ -100,10 +112,17 @@ static void begin_sleep(struct session *session, struct stop_client *client, str
 	        converter_row(session->converter, sample,
 	                      converter_stack(session->converter, watch->task, snapshot.end));
 	watch->sleeping.since = after;
+	if (!sample->layout)
+		profile_note(
+		        session->profile,
+		        "the waits of %s have no stacks: reading them takes permission to trace it",
+		        watch->status.name);
 
+	if (!place || !session->tracer || watch->sleeping.wanted_place)
+		return;
 	/* Some waits start their timeout afresh, which is harmless only if they have just begun. */
-	bool may_stop = interrupted_keeps_deadline(&call) || now - watch->active_at < JUST_BEGUN;
-	if (!place || !session->tracer || !may_stop || watch->sleeping.wanted_place)
+	if (clock_now() - watch->active_at >= JUST_BEGUN &&
+	    !interrupted_keeps_deadline(watch->task.pid, &call))
 		return;
 	watch->sleeping.wanted_place = place;
 	if (tracer_stop(session->tracer, client, watch->task, &watch->status, 0) != STOP_ASKED)
@@ -133,7 +152,7 @@ void sleeping_look(struct session *session, struct stop_client *client, struct w
                    uint64_t now)
 {
 	struct profile_sample *row = &watch->sleeping.row;
-	bool asleep = strchr("SDT", watch->status.state);
+	bool asleep = strchr("SDITt", watch->status.state);
 	if (asleep && row->stack != NO_ID &&
 	    progress_equal(watch->progress, watch->sleeping.since)) {
 		row->weight += now - watch->looked_at;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "arch/thread_state.h"
 #include "capture/proc.h"
 #include "capture/session.h"
 #include "capture/snapshot.h"
@@ -14,6 +15,9 @@ struct stop {
 	const struct stop_client *asker;
 	/** The stop cut a transfer short. The thread has since made the rest, and stopped again. */
 	bool ends_transfer;
+	struct system_call call;
+	/** If it stands in a system call, the `turns` of its progress; otherwise 0. */
+	uint64_t turns_in_call;
 	/** To keep the program's slowdown small, leave the thread alone until then. */
 	uint64_t rest_until;
 };

@@ -1,14 +1,7 @@
 /* One thread, as the poller and its two parts see it. */
 #pragma once
 
-#include "capture/tracer.h"
-
-/** From a thread's `schedstat`. It tells whether the thread has run. */
-struct progress {
-	uint64_t cpu_ns;    /* behind by up to a tick while it runs */
-	uint64_t queued_ns; /* ready to run, but waiting for a CPU */
-	uint64_t turns;     /* how often it has been given a CPU */
-};
+#include "capture/wakeup.h"
 
 /** The registers of an earlier sleep in the same place. */
 struct known_sleep {
@@ -27,6 +20,7 @@ struct watch {
 	struct {
 		uint64_t charged_ns;
 		struct progress at_stop;
+		struct wakeup wakeup;
 		uint64_t rest_until, maps_checked_until;
 		uint64_t refused_ns;
 	} running;
@@ -38,11 +32,3 @@ struct watch {
 		VEC(struct known_sleep) known;
 	} sleeping;
 };
-
-/** False if the thread is gone. */
-bool watch_read_progress(const struct watch *watch, struct progress *ret);
-
-static inline bool progress_equal(struct progress a, struct progress b)
-{
-	return a.cpu_ns == b.cpu_ns && a.turns == b.turns;
-}

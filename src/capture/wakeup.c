@@ -1,0 +1,29 @@
+#include "capture/wakeup.h"
+
+#include <sched.h>
+
+#include "capture/interrupted.h"
+
+bool wakeup_look(struct wakeup *wakeup, const struct task_status *status, struct progress progress)
+{
+	wakeup->asleep = status->state != 'R' || (wakeup->asleep && progress.turns &&
+	                                          progress_equal(progress, wakeup->progress));
+	wakeup->progress = progress;
+	return !wakeup->asleep;
+}
+
+void wakeup_before_stop(struct wakeup *wakeup, struct task_ids task,
+                        const struct task_status *status)
+{
+	struct switches before = wakeup->switches, now = proc_switches(task);
+	/* The last stop counts as a sleep too. */
+	wakeup->slept = now.slept > before.slept + 1;
+	wakeup->displaced = now.preempted != before.preempted && status->cpu == sched_getcpu();
+	wakeup->switches = now;
+}
+
+bool wakeup_explains(const struct wakeup *wakeup, const struct stop *stop)
+{
+	return wakeup->slept && stop->turns_in_call > wakeup->progress.turns &&
+	       (!wakeup->displaced || interrupted_only_waits(&stop->call));
+}

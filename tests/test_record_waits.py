@@ -1,0 +1,48 @@
+"""Threads that wait: their CPU time stays with their work, and their waits keep their stacks."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from harness import folded, need, percent_of_stacks, record, report, run, shares, truprof
+from recording import needs_ptrace, ordinary_user, program, seconds_in, started
+
+pytestmark = needs_ptrace
+
+
+def on_a_busy_cpu(*command):
+    """Profiles through ptrace a command that has to queue for its CPU whenever it wakes."""
+    need("taskset", "chrt")
+    pin = ["taskset", "-c", max(os.sched_getaffinity(0))]
+    with started(*pin, "yes", stdout=subprocess.DEVNULL):
+        return truprof("--sampler", "ptrace", "--", *pin, "chrt", "--batch", 0, *command).stdout
+
+
+def test_short_bursts_of_work_between_sleeps():
+    on_a_busy_cpu(program("waits"), "bursts")
+    assert shares(report(), "total")["burst"] > 60
+
+
+def test_timeout_that_has_run_out_is_not_started_again():
+    assert int(on_a_busy_cpu(program("waits"), "timeout")) < 8
+
+
+def test_threads_with_frame_pointers_that_blocked_before_the_recording():
+    with started(program("waits", "-O0"), "idle") as server:
+        server.stdout.readline()
+        truprof("--wall", "-p", server.pid, "--duration", "1")
+    stacks = folded()
+    can_ask_sockets = ":net_" not in Path("/proc/self/cgroup").read_text()
+    for name in ["read_pipe", "read_socket"][:1 + can_ask_sockets]:
+        assert percent_of_stacks(stacks, lambda stack: {"start_thread", name} <= set(stack)) > 20
+
+
+def test_sleep_on_a_stack_at_a_low_address():
+    profile = record(program("waits", "-static"), "coroutine", options=["--wall"])
+    assert seconds_in(profile, "long_nap") > 0.2
+
+
+def test_wait_whose_stack_may_not_be_read_still_counts():
+    with ordinary_user() as command:
+        result = run(*command, "--wall", "--", program("waits"), "private")
+        assert "have no stacks" in result.stderr and report()["events"][2]["total"] > 0.2e9
