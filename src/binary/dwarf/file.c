@@ -18,7 +18,8 @@ void dw_reader_init(struct dw_reader *reader, const struct binary *binary,
 {
 	*reader = (struct dw_reader){.search = search, .notes = notes};
 	reader->main = dw_file_create(reader, binary, false);
-	reader->main->info_job = section_job_start(binary, section_names[DEBUG_INFO]);
+	if (!search->without_lines)
+		reader->main->info_job = section_job_start(binary, section_names[DEBUG_INFO]);
 }
 
 static void file_deinit(struct dw_file *file)

@@ -65,13 +65,19 @@ const struct census *census_take(struct census *census)
 		symbols_read(census->sources->debug_file, SHT_SYMTAB, &symbols);
 	symbols_read(census->sources->binary, SHT_DYNSYM, &symbols);
 
+	bool lists_files = false, names_ada_file = false;
 	vec_each (symbol, &symbols) {
 		const char *name = symbol->name;
+		lists_files |= symbol->type == STT_FILE;
+		/* After link-time optimisation, a label such as main.adb.1a2b3c4d names the file. */
+		if (symbol->type == STT_FILE || symbol->type == STT_NOTYPE)
+			names_ada_file |= strstr(name, ".adb") || strstr(name, ".ads");
 		census->has_gnat |= starts_with(name, "__gnat_");
 		census->has_ocaml |= starts_with(name, "caml") && ends_with(name, "frametable");
 		if (starts_with(name, "_D") && ends_with(name, "12__ModuleInfoZ"))
 			note_d_module(census, name);
 	}
+	census->rules_out_ada = lists_files && !names_ada_file && !census->has_gnat;
 	if (!census->has_gnat)
 		return census;
 	static const char *const predefined[] = {"ada", "gnat", "interfaces", "system"};

@@ -9,6 +9,7 @@ struct census {
 	const struct codemap_sources *sources;
 	bool taken;
 	bool has_gnat, has_ocaml;
+	bool rules_out_ada;        /* it lists its source files, and nothing speaks of Ada */
 	bool lists_ada_units;      /* all of them are among the modules */
 	struct interner modules;   /* of Ada and D, with dots */
 	struct interner ada_roots; /* the first parts of Ada units' names */

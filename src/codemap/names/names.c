@@ -151,7 +151,8 @@ static bool depends_on_language(struct names *names, const char *symbol)
 	for (enum language language = LANGUAGE_UNKNOWN + 1; language < LANGUAGE_COUNT; language++) {
 		AUTO(decoded_deinit) struct decoded other = {0};
 		spelling_decode(&(struct mangled){symbol, language, &names->census}, &other);
-		if (!equal(buffer_string(&plain.name), buffer_string(&other.name)))
+		if (!equal(buffer_string(&plain.name), buffer_string(&other.name)) &&
+		    !(language == LANGUAGE_ADA && census_take(&names->census)->rules_out_ada))
 			return true;
 	}
 	return false;
