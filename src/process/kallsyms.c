@@ -1,5 +1,8 @@
 #include "process/kallsyms.h"
 
+#include <stdio.h>
+
+#include "base/buffer.h"
 #include "base/map.h"
 #include "base/sorted.h"
 
@@ -7,16 +10,16 @@ enum { KERNEL_PAGE = 4096, ALIAS_LIMIT = 8 };
 
 struct kernel_symbol {
 	uint64_t address;
-	const char *name;
-	uint32_t module; /* NO_ID in the kernel proper */
-	bool is_code;
+	uint32_t name;       /* an offset in `names` */
+	uint32_t owner : 31; /* its module's id + 1, or 0 in the kernel proper */
+	bool is_code : 1;
 };
 
 struct kallsyms {
-	char *text;
+	struct buffer names;
 	VEC(struct kernel_symbol) all;
 	struct interner modules;
-	u64_vec bases; /* by module id + 1, which makes the kernel proper the first */
+	u64_vec bases; /* by owner */
 	struct map function_ids;
 	VEC(struct function *) functions;
 	struct arena arena;
@@ -38,14 +41,16 @@ static void add_line(struct kallsyms *symbols, char *line)
 	uint64_t address = strtoull(line, &rest, 16);
 	if (!address || rest[0] != ' ' || !rest[1] || rest[2] != ' ')
 		return;
-	struct kernel_symbol symbol = {address, rest + 3, NO_ID, strchr("tTwW", rest[1]) != NULL};
-	char *module = strstr(rest, "\t[");
+	struct kernel_symbol symbol = {address, symbols->names.count, 0, strchr("tTwW", rest[1]) != NULL};
+	char *name = rest + 3, *end = strchrnul(name, '\n'), *module = strstr(name, "\t[");
+	*end = 0;
 	if (module) {
-		*module = 0;
-		symbol.module =
-		        intern_bytes(&symbols->modules, module + 2, strcspn(module + 2, "]"));
+		*(end = module) = 0;
+		symbol.owner =
+		        1 + intern_bytes(&symbols->modules, module + 2, strcspn(module + 2, "]"));
 	}
-	uint32_t owner = symbol.module + 1;
+	buffer_add(&symbols->names, name, end - name + 1);
+	uint32_t owner = symbol.owner;
 	vec_grow(&symbols->bases, (size_t)owner + 1, 0xff);
 	if (symbol.is_code)
 		symbols->bases.at[owner] = MIN(symbols->bases.at[owner], address);
@@ -55,11 +60,17 @@ static void add_line(struct kallsyms *symbols, char *line)
 struct error *kallsyms_load(const char *path, struct kallsyms **ret)
 {
 	AUTO(kallsyms_destroy) struct kallsyms *symbols = NEW(struct kallsyms);
-	symbols->text = file_text(path);
-	if (!symbols->text)
+	FILE *file = fopen(path, "re");
+	if (!file)
 		return error_errno("cannot read %s", path);
-	for (char *rest = symbols->text; rest;)
-		add_line(symbols, strsep(&rest, "\n"));
+	char room[KERNEL_PAGE];
+	setvbuf(file, room, _IOFBF, sizeof(room));
+	AUTO(free) char *line = NULL;
+	for (size_t size = 0; getline(&line, &size, file) > 0;)
+		add_line(symbols, line);
+	struct error *error = ferror(file) ? error_errno("cannot read %s", path) : NULL;
+	fclose(file);
+	TRY(error);
 	if (!symbols->all.count)
 		return error_new("%s hides its addresses from this user (see kernel.kptr_restrict)",
 		                 path);
@@ -70,7 +81,7 @@ struct error *kallsyms_load(const char *path, struct kallsyms **ret)
 
 void kallsyms_destroy(struct kallsyms *symbols)
 {
-	free(symbols->text);
+	vec_deinit(&symbols->names);
 	vec_deinit(&symbols->all);
 	interner_deinit(&symbols->modules);
 	vec_deinit(&symbols->bases);
@@ -84,12 +95,12 @@ void kallsyms_destroy(struct kallsyms *symbols)
 static struct function *make_function(struct kallsyms *symbols, size_t after)
 {
 	const struct kernel_symbol *all = symbols->all.at, *last = &all[after - 1];
-	bool bounded = after < symbols->all.count && all[after].module == last->module;
+	bool bounded = after < symbols->all.count && all[after].owner == last->owner;
 	struct function *function = arena_alloc(&symbols->arena, sizeof(*function));
-	function->entry = last->address - symbols->bases.at[(uint32_t)(last->module + 1)];
+	function->entry = last->address - symbols->bases.at[last->owner];
 	function->size = bounded ? all[after].address - last->address
 	                         : KERNEL_PAGE - last->address % KERNEL_PAGE;
-	function->module = interned(&symbols->modules, last->module);
+	function->module = interned(&symbols->modules, last->owner - 1U);
 	function->evidence = EVIDENCE_RUNTIME;
 	function->aliases = arena_alloc(&symbols->arena, ALIAS_LIMIT * sizeof(char *));
 
@@ -97,12 +108,13 @@ static struct function *make_function(struct kallsyms *symbols, size_t after)
 	while (first > 0 && all[first - 1].address == last->address)
 		first--;
 	for (size_t i = first; i < after && function->alias_count < ALIAS_LIMIT; i++) {
-		if (!all[i].is_code || is_marker(all[i].name))
+		const char *name = (const char *)symbols->names.at + all[i].name;
+		if (!all[i].is_code || is_marker(name))
 			continue;
 		if (function->symbol)
-			function->aliases[function->alias_count++] = all[i].name;
+			function->aliases[function->alias_count++] = name;
 		else
-			function->symbol = all[i].name;
+			function->symbol = name;
 	}
 	return function;
 }
