@@ -1,7 +1,9 @@
 #include "base/mem.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static int failure_status = 1;
@@ -24,14 +26,26 @@ static void *checked(void *memory)
 	return memory;
 }
 
+/* Large tables are read here and there, which is much quicker in huge pages. */
+static void *advised(void *memory, size_t size)
+{
+	enum { LARGE = 4 << 20 };
+	if (size < LARGE)
+		return memory;
+	/* Advice about only a part of malloc's mapping would split it, and realloc would then copy. */
+	size_t lead = (uintptr_t)memory % sysconf(_SC_PAGESIZE);
+	madvise((char *)memory - lead, lead + malloc_usable_size(memory), MADV_HUGEPAGE);
+	return memory;
+}
+
 void *mem_zeroed(size_t count, size_t size)
 {
-	return checked(calloc(MAX(count, 1), size));
+	return advised(checked(calloc(MAX(count, 1), size)), count * size);
 }
 
 void *mem_resize(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, MAX(count, 1), size));
+	return advised(checked(reallocarray(old, MAX(count, 1), size)), count * size);
 }
 
 char *mem_string(const char *text)

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 enum { RECORD_HEADER_SIZE = 8, RECORD_TYPE_LIMIT = 1024 };
-enum { UNPACK_STEP = 128 << 10, RELEASE_STEP = 2 << 20 };
+enum { UNPACK_STEP = 128 << 10, RELEASE_STEP = 512 << 10 };
 /* Records are unpacked as they are read, so it is their number that costs, and not their size. */
 enum { RECORDS_ALLOWED = 4 << 20, RECORDS_PER_BYTE = 10 };
 
