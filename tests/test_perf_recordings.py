@@ -102,6 +102,31 @@ def test_a_report_that_skips_lines_has_the_same_names():
     assert "spin" in truprof("report", "--no-inline", "perf.data").stdout.split()
 
 
+@pytest.mark.parametrize("flags", [[], ["-flto"]])
+def test_a_report_that_skips_lines_knows_ada_without_its_runtime(flags):
+    need("gnatmake")
+    write("package Busy is procedure Spin; end Busy;\n", "busy.ads")
+    write("package body Busy is K : Integer with Volatile;\n"
+          "procedure Spin is begin for I in 1 .. 100_000_000 loop K := I; end loop; end Spin;\n"
+          "end Busy;\n", "busy.adb")
+    write("void busy__spin(void);\nint main(void) { busy__spin(); }\n", "main.c")
+    run("gcc", "-g", *flags, "-c", "busy.adb")
+    run("gcc", "-g", *flags, "main.c", "busy.o", "-o", "program")
+    perf_record("./program")
+    assert "busy.spin" in names()
+    assert "busy.spin" in truprof("report", "--no-inline", "perf.data").stdout.split()
+
+
+def test_a_report_by_function_keeps_inlined_functions():
+    write("static volatile int k;\n"
+          "static inline void spin(void) { for (int i = 0; i < 100000000; i++) k = i; }\n"
+          "int main(void) { spin(); }\n", "main.c")
+    run("gcc", "-g", "-O2", "main.c", "-o", "program")
+    perf_record("./program")
+    assert "spin (inlined)" in truprof("report", "perf.data").stdout
+    assert "main.c:2" in truprof("report", "--by", "line", "perf.data").stdout
+
+
 def test_truncated_file_keeps_its_names(layers):
     perf_record("--call-graph", "dwarf", layers, STEPS)
     whole = info("perf.data")["events"][0]["samples"]

@@ -32,7 +32,8 @@ static void *advised(void *memory, size_t size)
 	enum { LARGE = 4 << 20 };
 	if (size < LARGE)
 		return memory;
-	/* Advice about only a part of malloc's mapping would split it, and realloc would then copy. */
+	/* Advice about only a part of malloc's mapping would split it, and realloc would then copy.
+	 */
 	size_t lead = (uintptr_t)memory % sysconf(_SC_PAGESIZE);
 	madvise((char *)memory - lead, lead + malloc_usable_size(memory), MADV_HUGEPAGE);
 	return memory;

@@ -4,10 +4,17 @@
 #include "base/interner.h"
 #include "binary/binary.h"
 
+/** How much is wanted of an address's source. Each is quicker to find than the one before. */
+enum source_detail {
+	DETAIL_LINES,
+	DETAIL_INLINES, /* inlined functions, but perhaps no line of the address itself */
+	DETAIL_FUNCTIONS,
+};
+
 struct debug_search {
 	const char *root; /* a folder to look in before "/": a sysroot or /proc/PID/root; or NULL */
 	bool debuginfod;  /* the user allows downloads */
-	bool without_lines;      /* only functions are wanted, which is much quicker */
+	enum source_detail detail;
 	const char *binary_path; /* where split DWARF may lie beside; the resolver sets it */
 };
 

@@ -64,7 +64,8 @@ size_t debuginfo_frames(struct debuginfo *info, struct elf_addr address,
 	if (!unit)
 		return 0;
 	struct source_frame frame = {0};
-	bool has_line = dw_lines_find(unit, address.value, &frame);
+	bool wants_line = info->reader.search->detail == DETAIL_LINES;
+	bool has_line = wants_line && dw_lines_find(unit, address.value, &frame);
 	struct dw_function *function = dw_function_within(unit, address.value, address.value);
 	if (!has_line && !function)
 		return 0;
@@ -79,6 +80,10 @@ size_t debuginfo_frames(struct debuginfo *info, struct elf_addr address,
 			dw_identify(unit, function->entry_offset, &entry, false, &frame);
 	}
 	vec_push(&info->frames, frame);
+	/* Only its file tells the language of an inlined function that the compiler made up. */
+	if (!wants_line && info->frames.count > 1 && !info->frames.at->declared_file &&
+	    dw_lines_find(unit, address.value, &frame))
+		info->frames.at->file = frame.file;
 	*ret = info->frames.at;
 	return info->frames.count;
 }

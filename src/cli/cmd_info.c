@@ -16,7 +16,7 @@ static struct error *run(struct invocation *invocation)
 	TRY(cli_choose("--format", options->format, formats, &as_json));
 	AUTO(input_deinit) struct input input = {0};
 	struct input_options reading = options->input;
-	reading.without_lines = true;
+	reading.detail = DETAIL_FUNCTIONS;
 	TRY(input_load(&reading, invocation->operands, invocation->operand_count, false, &input));
 	if (!as_json) {
 		input_warn_beside_text(input.profile);

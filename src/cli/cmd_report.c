@@ -141,8 +141,8 @@ static struct error *run(struct invocation *invocation)
 	AUTO(request_deinit) struct request request = {0};
 	TRY(parse(options, &request));
 	struct input_options reading = options->input;
-	reading.without_lines =
-	        request.format == TEXT && request.by == BY_FUNCTION && reading.no_inline;
+	if (request.format == TEXT && request.by == BY_FUNCTION)
+		reading.detail = reading.no_inline ? DETAIL_FUNCTIONS : DETAIL_INLINES;
 	TRY(input_load(&reading, invocation->operands, invocation->operand_count, false, &input));
 	TRY(analyse(options, &input, &request));
 	if (request.format == TEXT) {

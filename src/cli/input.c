@@ -83,8 +83,9 @@ struct read_options input_reading(const struct input_options *options, bool keep
 	        .exe = options->exe,
 	        .sysroot = options->sysroot,
 	        .keep_times = keep_times,
-	        .without_lines = options->without_lines && !options->filter.focus.count &&
-	                         !options->filter.ignore.count,
+	        .detail = options->filter.focus.count || options->filter.ignore.count
+	                          ? DETAIL_LINES
+	                          : options->detail,
 	};
 }
 

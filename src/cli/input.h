@@ -11,7 +11,7 @@
 struct input_options {
 	const char *exe, *sysroot, *event, *time;
 	bool no_inline;
-	bool without_lines; /* set by a command that will show no lines or inlined functions */
+	enum source_detail detail; /* lowered by a command that will show less */
 	struct filter filter;
 };
 

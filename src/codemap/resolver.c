@@ -17,7 +17,7 @@ struct resolver *resolver_create(const struct binary *binary, const struct debug
 	        .debuginfo = debuginfo_create(with_dwarf, &resolver->search, &resolver->notes),
 	        .go = go_table_create(binary),
 	        .notes = &resolver->notes,
-	        .without_lines = search->without_lines,
+	        .without_lines = search->detail == DETAIL_FUNCTIONS,
 	};
 	resolver->map = codemap_create(&resolver->sources);
 	resolver->names = names_create(&resolver->sources, resolver->map);
@@ -40,7 +40,7 @@ void resolver_destroy(struct resolver *resolver)
 struct place resolver_find(struct resolver *resolver, struct elf_addr address)
 {
 	struct place place = {.function = codemap_find(resolver->map, address)};
-	if (resolver->search.without_lines)
+	if (resolver->sources.without_lines)
 		return place;
 	if (place.function && place.function->runtime == RUNTIME_GO)
 		place.frame_count = go_table_frames(resolver->sources.go, address, &place.frames);

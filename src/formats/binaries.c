@@ -217,7 +217,7 @@ static struct entry make_entry(const struct binaries *binaries, struct binary_cl
 
 	if (binary) {
 		entry.object = object_from_binary(binary, binaries->options->sysroot, false);
-		entry.object->search.without_lines = binaries->options->without_lines;
+		entry.object->search.detail = binaries->options->detail;
 	} else if (error && error->number != ENOENT) {
 		entry = (struct entry){object_missing(claim.path, TAKE(error))};
 	} else {

@@ -7,13 +7,14 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "binary/debug_file.h"
 #include "profile/profile.h"
 
 struct read_options {
 	const char *exe;     /* for formats that do not name their binary, or NULL */
 	const char *sysroot; /* a folder that stands for / when binaries are looked for, or NULL */
 	bool keep_times;
-	bool without_lines; /* source lines and inlined functions may be left out */
+	enum source_detail detail; /* a reader may leave out the rest */
 	/* The loader sets these for each file. */
 	uint64_t modified_ns; /* since the epoch; for a pipe, when it ended */
 	bool is_mapped;       /* its pages may be given back, and are then read again */

@@ -41,7 +41,8 @@ static void add_line(struct kallsyms *symbols, char *line)
 	uint64_t address = strtoull(line, &rest, 16);
 	if (!address || rest[0] != ' ' || !rest[1] || rest[2] != ' ')
 		return;
-	struct kernel_symbol symbol = {address, symbols->names.count, 0, strchr("tTwW", rest[1]) != NULL};
+	struct kernel_symbol symbol = {address, symbols->names.count, 0,
+	                               strchr("tTwW", rest[1]) != NULL};
 	char *name = rest + 3, *end = strchrnul(name, '\n'), *module = strstr(name, "\t[");
 	*end = 0;
 	if (module) {

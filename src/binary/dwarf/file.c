@@ -18,7 +18,7 @@ void dw_reader_init(struct dw_reader *reader, const struct binary *binary,
 {
 	*reader = (struct dw_reader){.search = search, .notes = notes};
 	reader->main = dw_file_create(reader, binary, false);
-	if (!search->without_lines)
+	if (search->detail != DETAIL_FUNCTIONS)
 		reader->main->info_job = section_job_start(binary, section_names[DEBUG_INFO]);
 }
 

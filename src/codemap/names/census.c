@@ -69,7 +69,8 @@ const struct census *census_take(struct census *census)
 	vec_each (symbol, &symbols) {
 		const char *name = symbol->name;
 		lists_files |= symbol->type == STT_FILE;
-		/* After link-time optimisation, a label such as main.adb.1a2b3c4d names the file. */
+		/* After link-time optimisation, a label such as main.adb.1a2b3c4d names the file.
+		 */
 		if (symbol->type == STT_FILE || symbol->type == STT_NOTYPE)
 			names_ada_file |= strstr(name, ".adb") || strstr(name, ".ads");
 		census->has_gnat |= starts_with(name, "__gnat_");
