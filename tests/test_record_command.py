@@ -60,7 +60,7 @@ def test_command_keeps_the_terminal_and_gets_one_interrupt():
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 def test_signal_ends_the_command_and_saves(number, send):
-    with started("env", "--default-signal", TRUPROF, "--", *BUSY) as process:
+    with started(TRUPROF, "--", *BUSY) as process:
         process.stdout.readline()
         wait_until(has_samples)
         send(process.pid, number)

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from harness import need, record, report, shares, truprof
-from recording import about, each_sampler, needs_root, program, seconds_in
+from harness import TRUPROF, need, record, report, shares, truprof
+from recording import about, each_sampler, needs_root, program, seconds_in, started, wait_until
 
 
 def plugin(name, *flags):
@@ -73,3 +73,14 @@ def test_code_copied_to_anonymous_memory(sampler):
     profile = record(program("copied_text"), options=["--sampler", sampler])
     assert seconds_in(profile, "moved_work") == about(0.3)
     assert shares(profile, "total")["main"] > 95
+
+
+@each_sampler
+def test_code_copied_before_attaching(sampler):
+    with started(program("copied_text"), "wait") as target:
+        target.stdout.readline()
+        with started(TRUPROF, "-q", "--sampler", sampler, "-p", target.pid) as recorder:
+            wait_until(lambda: os.path.exists("profile.tp"))
+            target.stdin.close()
+            assert recorder.wait() == 0
+    assert shares(report())["moved_work"] > 80

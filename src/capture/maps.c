@@ -40,6 +40,21 @@ void maps_deinit(struct maps *maps)
 	vec_deinit(&maps->all);
 }
 
+/* The first mapping of the nearest file below, or NULL. */
+static const struct raw_mapping *file_below(const struct maps *maps,
+                                            const struct live_mapping *mapping)
+{
+	const struct raw_mapping *first = NULL;
+	while (mapping > maps->all.at) {
+		const struct raw_mapping *raw = &(--mapping)->raw;
+		if (first && raw->inode != first->inode)
+			break;
+		if (raw->inode)
+			first = raw;
+	}
+	return first;
+}
+
 enum maps_change maps_refresh(struct converter *converter, struct task_ids task)
 {
 	AUTO(maps_deinit) struct maps maps;
@@ -58,7 +73,11 @@ enum maps_change maps_refresh(struct converter *converter, struct task_ids task)
 		bool replaces =
 		        (first && first->origin != origin) || (last && last->origin != origin);
 		change = replaces ? MAPS_REPLACED : MAX(change, MAPS_ADDED);
+		const struct raw_mapping *file =
+		        first || raw->inode ? NULL : file_below(&maps, mapping);
 		converter_map(converter, raw);
+		if (file)
+			converter_suspect_copy(converter, raw, file);
 	}
 	return change;
 }

@@ -61,9 +61,16 @@ static bool look(struct poller *poller, struct watch *watch)
 	struct session *session = poller->session;
 	struct progress before = watch->progress;
 	uint64_t image = watch->status.image, now = clock_now();
-	if (!proc_status_from(watch->status_fd, &watch->status) ||
-	    strchr("ZX", watch->status.state) ||
-	    !proc_progress_from(watch->progress_fd, &watch->progress))
+	if (!proc_status_from(watch->status_fd, &watch->status))
+		return false;
+	/* A thread that runs exec takes the place of the first, so that one's watch stays. */
+	if (strchr("ZX", watch->status.state)) {
+		sleeping_end(session, watch, now);
+		watch->next_look = now + MIN(now - watch->active_at,
+		                             MOST_SKIPPED * session->settings->period_ns);
+		return watch->task.tid == watch->task.pid && !proc_has_ended(watch->task.pid);
+	}
+	if (!proc_progress_from(watch->progress_fd, &watch->progress))
 		return false;
 	if (poller->running) {
 		bool new_program = image && image != watch->status.image;

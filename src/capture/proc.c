@@ -141,6 +141,18 @@ void proc_list_threads(uint32_t pid, id_vec *tids)
 	proc_list(folder, tids);
 }
 
+bool proc_has_ended(uint32_t pid)
+{
+	struct task_status status;
+	if (proc_status(pid, &status) && !strchr("ZX", status.state))
+		return false;
+	/* The first thread may have ended alone, and an exec may just have put another in its
+	 * place. */
+	AUTO(vec_deinit) id_vec threads = {0};
+	proc_list_threads(pid, &threads);
+	return threads.count <= 1 && (!proc_status(pid, &status) || strchr("ZX", status.state));
+}
+
 size_t proc_read_some(uint32_t pid, uint64_t address, void *bytes, size_t size)
 {
 	struct iovec here = {bytes, size}, there = {(void *)(uintptr_t)address, size};

@@ -60,6 +60,8 @@ struct switches proc_switches(struct task_ids task);
 /** Appends the names in a folder that are numbers. */
 void proc_list(const char *folder, id_vec *ids);
 void proc_list_threads(uint32_t pid, id_vec *tids);
+/** Whether all its threads have. */
+bool proc_has_ended(uint32_t pid);
 
 /** Gives how many bytes could be read. */
 size_t proc_read_some(uint32_t pid, uint64_t address, void *bytes, size_t size);

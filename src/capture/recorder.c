@@ -134,14 +134,8 @@ static void tell(const struct session *session, enum record_phase phase)
 
 static void look_at_target(struct recorder *recorder)
 {
-	struct task_status status;
-	AUTO(vec_deinit) id_vec threads = {0};
 	accounting_update(&recorder->accounting, &recorder->session);
-	if (proc_status(recorder->session.pid, &status) && status.state != 'Z')
-		return;
-	/* The first thread may have ended alone. */
-	proc_list_threads(recorder->session.pid, &threads);
-	recorder->target_ended = threads.count <= 1;
+	recorder->target_ended = proc_has_ended(recorder->session.pid);
 }
 
 static void note_shortage(struct profile *profile)

@@ -101,6 +101,27 @@ void converter_map(struct converter *converter, const struct raw_mapping *raw)
 	space_map(&process->space, mapping);
 }
 
+void converter_suspect_copy(struct converter *converter, const struct raw_mapping *memory,
+                            const struct raw_mapping *file)
+{
+	struct process *process = tasks_process(&converter->tasks, memory->pid);
+	struct mapping *mapping = space_find(&process->space, memory->start);
+	if (!mapping || mapping->object->kind != OBJECT_GENERATED || file->offset)
+		return;
+	struct object *object = converter->source->find(converter->source, file);
+	const struct segment *lowest =
+	        object && object->binary ? binary_segment(object->binary, PT_LOAD) : NULL;
+	if (!lowest)
+		return;
+	uint64_t bias = file->start - (lowest->address - lowest->offset);
+	vec_each (code, &object->binary->code) {
+		if (code->start + bias < mapping->end && code->end + bias > mapping->start) {
+			mapping->replaced = object;
+			mapping->bias = bias;
+		}
+	}
+}
+
 /* Partway through exec, the registers are still the old program's, whose memory is gone. */
 static bool has_no_user_half(const struct process *process, const struct raw_sample *sample)
 {

@@ -61,6 +61,12 @@ DEFINE_DESTROY(converter_destroy, struct converter)
 /** A runtime address in the mapping, less this, is one in `binary`. */
 uint64_t converter_bias(const struct binary *binary, const struct raw_mapping *raw);
 void converter_map(struct converter *converter, const struct raw_mapping *raw);
+/**
+ * Memory without a file, just mapped, may hold code that was moved there before we first looked.
+ * `file` is the lowest mapping of the binary that it would belong to.
+ */
+void converter_suspect_copy(struct converter *converter, const struct raw_mapping *memory,
+                            const struct raw_mapping *file);
 
 /** Follows a sample's stack into `locations`. After this its memory is no longer needed. */
 enum walk_end converter_walk(struct converter *converter, const struct raw_sample *sample);
