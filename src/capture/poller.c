@@ -68,7 +68,7 @@ static bool look(struct poller *poller, struct watch *watch)
 		sleeping_end(session, watch, now);
 		watch->next_look = now + MIN(now - watch->active_at,
 		                             MOST_SKIPPED * session->settings->period_ns);
-		return watch->task.tid == watch->task.pid && !proc_has_ended(watch->task.pid);
+		return watch->task.tid == watch->task.pid && !watch->status.all_ended;
 	}
 	if (!proc_progress_from(watch->progress_fd, &watch->progress))
 		return false;

@@ -17,6 +17,7 @@ enum {
 	STAT_SYSTEM,
 	STAT_CHILDREN_USER,
 	STAT_CHILDREN_SYSTEM,
+	STAT_THREADS = 20,
 	STAT_START = 22,
 	STAT_CODE = 26,
 	STAT_CODE_END,
@@ -83,6 +84,7 @@ bool proc_status_from(int fd, struct task_status *ret)
 	for (size_t i = STAT_PARENT; i <= STAT_CPU; i++)
 		fields[i] = strtoull(rest, &rest, 10);
 	ret->parent = fields[STAT_PARENT];
+	ret->all_ended = ret->state == 'Z' && fields[STAT_THREADS] == 1;
 	ret->time.user_ns = (fields[STAT_USER] + fields[STAT_CHILDREN_USER]) * tick;
 	ret->time.system_ns = (fields[STAT_SYSTEM] + fields[STAT_CHILDREN_SYSTEM]) * tick;
 	ret->started_ns = fields[STAT_START] * tick;
@@ -139,18 +141,6 @@ void proc_list_threads(uint32_t pid, id_vec *tids)
 {
 	AUTO(free) char *folder = mem_printf("/proc/%u/task", pid);
 	proc_list(folder, tids);
-}
-
-bool proc_has_ended(uint32_t pid)
-{
-	struct task_status status;
-	if (proc_status(pid, &status) && !strchr("ZX", status.state))
-		return false;
-	/* The first thread may have ended alone, and an exec may just have put another in its
-	 * place. */
-	AUTO(vec_deinit) id_vec threads = {0};
-	proc_list_threads(pid, &threads);
-	return threads.count <= 1 && (!proc_status(pid, &status) || strchr("ZX", status.state));
 }
 
 size_t proc_read_some(uint32_t pid, uint64_t address, void *bytes, size_t size)

@@ -11,7 +11,8 @@ struct cpu_time {
 /** From a task's `stat` file. */
 struct task_status {
 	char name[TASK_NAME_SIZE];
-	char state; /* R while it runs or could, Z once it has ended */
+	char state;     /* R while it runs or could, Z once it has ended */
+	bool all_ended; /* the first thread is a zombie as long as any other runs */
 	uint32_t parent;
 	struct cpu_time time; /* with that of the children it has waited for */
 	uint64_t started_ns;  /* since boot */
@@ -60,8 +61,6 @@ struct switches proc_switches(struct task_ids task);
 /** Appends the names in a folder that are numbers. */
 void proc_list(const char *folder, id_vec *ids);
 void proc_list_threads(uint32_t pid, id_vec *tids);
-/** Whether all its threads have. */
-bool proc_has_ended(uint32_t pid);
 
 /** Gives how many bytes could be read. */
 size_t proc_read_some(uint32_t pid, uint64_t address, void *bytes, size_t size);

@@ -134,8 +134,9 @@ static void tell(const struct session *session, enum record_phase phase)
 
 static void look_at_target(struct recorder *recorder)
 {
+	struct task_status status;
 	accounting_update(&recorder->accounting, &recorder->session);
-	recorder->target_ended = proc_has_ended(recorder->session.pid);
+	recorder->target_ended = !proc_status(recorder->session.pid, &status) || status.all_ended;
 }
 
 static void note_shortage(struct profile *profile)

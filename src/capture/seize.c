@@ -59,9 +59,8 @@ static bool seize_with_alarm(pid_t tid)
 {
 	sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_up}, NULL);
 	if (sigsetjmp(impatient, true)) {
-		bool attached = ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) == 0;
 		errno = EINTR;
-		return attached;
+		return false;
 	}
 	set_alarm(PATIENCE_US);
 	int number = ptrace(PTRACE_SEIZE, tid, NULL, (long)OPTIONS) < 0 ? errno : 0;
@@ -70,13 +69,21 @@ static bool seize_with_alarm(pid_t tid)
 	return !number;
 }
 
-bool seize_and_interrupt(pid_t tid, bool holds_sibling)
+bool seize_and_interrupt(struct task_ids *task, bool holds_sibling)
 {
-	if (holds_sibling ? !seize_with_alarm(tid)
-	                  : ptrace(PTRACE_SEIZE, tid, NULL, (long)OPTIONS) < 0)
-		return false;
-	ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
-	return true;
+	pid_t tid = (pid_t)task->tid;
+	bool seized = holds_sibling ? seize_with_alarm(tid)
+	                            : ptrace(PTRACE_SEIZE, tid, NULL, (long)OPTIONS) == 0;
+	int number = errno;
+	/* It may have been done just as the alarm came. */
+	if (ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) == 0)
+		return true;
+	if (seized) {
+		task->tid = task->pid;
+		ptrace(PTRACE_INTERRUPT, task->tid, NULL, NULL);
+	}
+	errno = number;
+	return seized;
 }
 
 bool seize_costs_privilege(pid_t tid)

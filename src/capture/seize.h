@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "process/raw.h"
 
 /** What a stop of PTRACE_SYSCALL gives for its signal. */
 enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
@@ -14,9 +15,10 @@ MUST_USE struct error *seize_check(pid_t pid);
 
 /**
  * Attaches, and asks the thread to stop; false with errno if that fails. Say whether we are
- * attached to another thread of its process: then the attempt may end with EINTR.
+ * attached to another thread of its process: then the attempt may end with EINTR. A thread that was
+ * in exec has the id of its process afterwards, and so has `task`.
  */
-bool seize_and_interrupt(pid_t tid, bool holds_sibling);
+bool seize_and_interrupt(struct task_ids *task, bool holds_sibling);
 
 /** Whether the program that a thread has just loaded is set to run with other privileges. */
 bool seize_costs_privilege(pid_t tid);

@@ -14,6 +14,7 @@
 /* A thread on another CPU stops sooner than this one could sleep and wake. */
 #define SPIN_TIME UINT64_C(100000)
 #define RELEASE_TIME NS_PER_SECOND
+#define STALE_TIME (5 * NS_PER_MS)
 /* A thread runs this many times as long as it was held. Frames bound what counts as held, as */
 /* reading a binary for the first time, or losing the CPU, says nothing of the next stop. */
 enum { REST_RATIO = 12, MOST_NS_PER_FRAME = 100 };
@@ -23,7 +24,8 @@ struct hold {
 	struct task_ids task;
 	struct stop_client *asker;
 	size_t near;
-	bool counted; /* the call counter traces it all the time, and resumes it */
+	bool counted;   /* the call counter traces it all the time, and resumes it */
+	uint64_t since; /* when it was last known to be ours */
 	struct transfer *transfer;
 };
 
@@ -53,6 +55,14 @@ static void drop_hold(struct tracer *tracer, struct hold *hold)
 	if (hold->transfer)
 		transfer_end(hold->transfer, (pid_t)hold->task.tid);
 	*hold = tracer->holds.at[--tracer->holds.count];
+}
+
+/* For a first thread that an exec has removed, with no report. Its id is now another's. */
+static void forget_hold(struct tracer *tracer, struct hold *hold)
+{
+	if (hold)
+		hold->task.tid = NO_ID;
+	drop_hold(tracer, hold);
 }
 
 /* The signal that the thread was about to get, if that is why it stopped. */
@@ -124,18 +134,17 @@ static void read_and_resume(struct tracer *tracer, struct hold *hold, int code, 
 static bool take_stop(struct tracer *tracer, pid_t tid, int code)
 {
 	unsigned long former = tid;
-	/* A thread that runs exec takes the id of its process. */
+	/* A thread that runs exec takes the id of its process. It may be held under either. */
 	if (code >> 8 == PTRACE_EVENT_EXEC && ptrace(PTRACE_GETEVENTMSG, tid, NULL, &former) == 0 &&
-	    former != (unsigned long)tid) {
-		struct hold *leader = find_hold(tracer, tid);
-		if (leader)
-			leader->task.tid = NO_ID;
-		drop_hold(tracer, leader);
+	    former != (unsigned long)tid && find_hold(tracer, former)) {
+		forget_hold(tracer, find_hold(tracer, tid));
+		find_hold(tracer, former)->task.tid = tid;
 	}
-	struct hold *hold = find_hold(tracer, former);
-	if (!hold)
+	struct hold *hold = find_hold(tracer, tid);
+	if (!hold && tracer->session->calls)
 		return false;
-	hold->task.tid = tid;
+	if (!hold)
+		return ptrace(PTRACE_DETACH, tid, NULL, signal_of(code)) == 0;
 	bool in_transfer = hold->transfer;
 	if (!in_transfer || !continue_transfer(tracer, hold, code))
 		read_and_resume(tracer, hold, code, in_transfer);
@@ -192,23 +201,31 @@ enum stop_outcome tracer_stop(struct tracer *tracer, struct stop_client *asker,
                               struct task_ids task, const struct task_status *status, size_t near)
 {
 	pid_t tid = (pid_t)task.tid;
+	struct hold *earlier = find_hold(tracer, tid);
+	if (earlier && task.tid == task.pid && clock_now() - earlier->since > STALE_TIME) {
+		earlier->since = clock_now();
+		if (proc_field(tid, "status", "TracerPid", 10) == 0)
+			forget_hold(tracer, earlier);
+	}
 	if (find_hold(tracer, tid) || has_rival(tracer, task.pid))
 		return STOP_LATER;
 	bool holds_sibling = false;
 	vec_each (hold, &tracer->holds)
 		holds_sibling |= hold->task.pid == task.pid;
 	bool counted = tracer->session->calls && ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) == 0;
-	if (!counted && !seize_and_interrupt(tid, holds_sibling)) {
+	if (!counted && !seize_and_interrupt(&task, holds_sibling)) {
 		int number = errno;
 		struct task_status now;
 		bool alive = number != ESRCH && proc_status(tid, &now) && !strchr("ZX", now.state);
 		errno = number;
 		return alive && number != EINTR ? STOP_REFUSED : STOP_LATER;
 	}
-	vec_push(&tracer->holds, {task, asker, near, counted});
+	if (task.tid != (uint32_t)tid)
+		forget_hold(tracer, find_hold(tracer, task.tid));
+	vec_push(&tracer->holds, {task, asker, near, counted, clock_now()});
 	if (status->cpu != sched_getcpu())
 		for (uint64_t end = clock_now() + SPIN_TIME; clock_now() < end;)
-			if (take_if_stopped(tracer, tid))
+			if (take_if_stopped(tracer, (pid_t)task.tid))
 				break;
 	return STOP_ASKED;
 }

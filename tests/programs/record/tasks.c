@@ -89,11 +89,15 @@ static void children(void)
 		continue;
 }
 
+/* Many times over, as what can go wrong takes microseconds. */
 static void *exec_soon(void *unused)
 {
 	(void)unused;
-	after_fork();
-	become("second");
+	static char done[64];
+	snprintf(done, sizeof(done), "%s.", getenv("DONE") ? getenv("DONE") : "");
+	setenv("DONE", done, 1);
+	BURN(3);
+	become(strlen(done) < 50 ? "exec" : "second");
 	return NULL;
 }
 
