@@ -57,6 +57,25 @@ def test_control_flow_of_any_compiler(cc, flags):
     assert_functions_as_in(program, objcopy(program, "-S", *WITHOUT_TABLES, prefix=prefix))
 
 
+@pytest.mark.parametrize("where", ["code", "data"])
+def test_numbers_that_look_like_addresses(where):
+    """The start-up code has no unwind tables, so chance references to it are all that is known."""
+    names = ["deregister_tm_clones", "register_tm_clones", "__do_global_dtors_aux", "frame_dummy"]
+    symbols = nm(build(SOURCE, "-pie"))
+    entries = [symbols[name][0] for name in names]
+    padding = [int(address, 16) - symbols["_start"][0] for address in re.findall(
+        r"\tret\s*\n +(\w+):\t.*\tnop", run("objdump", "-d", "functions").stdout)]
+    Path("numbers.s").write_text("\n".join({
+        "code": [".cfi_startproc", *(f"lea _start{offset:+}(%rip), %rax" for offset in padding),
+                 "ret", ".cfi_endproc"],
+        "data": [".section .rodata", ".balign 8",
+                 *(f".quad {number}" for number in range(entries[0], entries[-1], 4))],
+    }[where]) + "\n")
+    program = build(SOURCE, "-pie", "numbers.s", "-Wa,--noexecstack")
+    found = {row["address"] for row in functions(objcopy(program, "--strip-all"))}
+    assert sorted(found & set(range(entries[0], entries[-1] + 1))) == entries
+
+
 def test_without_section_headers():
     program = build(SOURCE, "-rdynamic")
     headless = without_section_headers(program)

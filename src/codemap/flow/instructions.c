@@ -35,11 +35,18 @@ static bool read_instruction(const struct flow *flow, struct code_run *run, enum
 	return trust == TRUST_FULLY || code_is_usual(flow->map, ret);
 }
 
+/* A number can pass for the address of padding. Functions that start with nops are aligned. */
+static bool may_start_code(const struct flow *flow, uint64_t address)
+{
+	uint8_t guesses = address % FUNCTION_ALIGNMENT ? MARK_TAKEN | MARK_POINTED : 0;
+	return flow_marks_at(flow, address) & ~guesses;
+}
+
 /* The first address from `address` on that is not padding, or that something is known of. */
 static uint64_t skip_padding(const struct flow *flow, uint64_t address)
 {
 	struct code_run run = code_in(flow->map, (struct range){address, flow->gap.end});
-	while (!flow_marks_at(flow, run.address) && code_next_padding(flow->map, &run))
+	while (!may_start_code(flow, run.address) && code_next_padding(flow->map, &run))
 		continue;
 	return run.address;
 }

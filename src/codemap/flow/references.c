@@ -73,13 +73,20 @@ static void search_words(struct search *search, uint64_t start, uint64_t end)
 		    MARK_POINTED);
 }
 
-/* Relocations and the dynamic section are loaded too, so their pointers are found as well. */
+/*
+ * Relocations and the dynamic section are loaded too, so their pointers are found as well. Where a
+ * binary can be loaded anywhere, the rest of its read-only data holds only numbers.
+ */
 static void search_data(struct search *search)
 {
 	const struct binary *binary = search->map->sources.binary;
+	bool is_moved = binary->type == ET_DYN && binary->sections.count;
+	vec_each (section, &binary->sections)
+		if (is_moved && section->type == SHT_RELA && (section->flags & SHF_ALLOC))
+			search_words(search, section->address, section->address + section->size);
 	uint64_t reached = 0;
 	vec_each (segment, &binary->segments) {
-		if (segment->type != PT_LOAD)
+		if (segment->type != PT_LOAD || (is_moved && !(segment->flags & PF_W)))
 			continue;
 		uint64_t end = segment->address + segment->file_size;
 		reached = MAX(reached, segment->address);
