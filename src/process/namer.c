@@ -231,7 +231,7 @@ void namer_ask(struct namer *namer, struct object *object, uint64_t address, uin
 	vec_push(&worker->filling->questions, {object, address, location});
 }
 
-void namer_submit(struct namer *namer)
+static void submit(struct namer *namer)
 {
 	for (size_t i = 0; i < WORKER_COUNT; i++) {
 		struct worker *worker = &namer->workers[i];
@@ -295,7 +295,7 @@ static struct batch *take_oldest(struct namer *namer, bool wait)
 
 void namer_collect(struct namer *namer, bool wait, struct profile *profile, id_vec *named)
 {
-	namer_submit(namer);
+	submit(namer);
 	for (struct batch *batch; (batch = take_oldest(namer, wait));) {
 		enter_answers(batch, profile, named);
 		batch_destroy(batch);

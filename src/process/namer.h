@@ -14,7 +14,8 @@ void namer_destroy(struct namer *namer);
 
 /** Asks for the name of `address` in a binary or the kernel. With NO_ID, it only gets ready. */
 void namer_ask(struct namer *namer, struct object *object, uint64_t address, uint32_t location);
-/** Hands the questions so far to the workers. */
-void namer_submit(struct namer *namer);
-/** Enters the answers so far, or with `wait` all, in the profile, and lists their locations. */
+/**
+ * Hands the new questions to the workers. Enters the answers so far, or with `wait` all, in the
+ * profile, and lists their locations.
+ */
 void namer_collect(struct namer *namer, bool wait, struct profile *profile, id_vec *named);

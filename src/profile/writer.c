@@ -170,12 +170,3 @@ struct error *profile_writer_flush(struct profile_writer *writer)
 		write_piece(writer);
 	return output_flush(writer->output);
 }
-
-struct error *profile_save(const struct profile *profile, struct output *output)
-{
-	AUTO(profile_writer_destroy)
-	struct profile_writer *writer = profile_writer_create(profile, output);
-	vec_each (sample, &profile->samples)
-		profile_writer_stream_sample(writer, sample);
-	return profile_writer_flush(writer);
-}

@@ -23,6 +23,3 @@ void profile_writer_stream_sample(struct profile_writer *writer,
 void profile_writer_touch(struct profile_writer *writer, enum table_id table, uint32_t id);
 /** Appends all that is new, after which the file is a valid profile. */
 MUST_USE struct error *profile_writer_flush(struct profile_writer *writer);
-
-/** Writes a finished profile with its samples. The caller finishes the output. */
-MUST_USE struct error *profile_save(const struct profile *profile, struct output *output);

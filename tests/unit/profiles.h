@@ -11,7 +11,11 @@ static inline struct buffer saved(const struct profile *profile)
 	char *bytes = NULL;
 	size_t size = 0;
 	struct output output = {.stream = open_memstream(&bytes, &size)};
-	assert_no_error(profile_save(profile, &output));
+	struct profile_writer *writer = profile_writer_create(profile, &output);
+	vec_each (sample, &profile->samples)
+		profile_writer_stream_sample(writer, sample);
+	assert_no_error(profile_writer_flush(writer));
+	profile_writer_destroy(writer);
 	output_deinit(&output);
 	return (struct buffer){(uint8_t *)bytes, size, size};
 }

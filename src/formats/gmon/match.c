@@ -14,7 +14,9 @@ static bool is_same_build(const struct binary *binary, const struct profile *pro
 	return equal(buffer_string(&build_id), profile_text(profile, row->build_id));
 }
 
-bool match_binary(const struct image *program, const struct profile *profile, uint32_t binary)
+/* Whether a binary of the profile, or NO_ID, is the program. */
+static bool match_binary(const struct image *program, const struct profile *profile,
+                         uint32_t binary)
 {
 	if (binary == NO_ID)
 		return true;

@@ -6,9 +6,6 @@
 /** The costliest executable that the profile names and that is still as it ran, or NULL. */
 struct image *match_main_program(const struct profile *profile);
 
-/** Whether a binary of the profile, or NO_ID, is the program. */
-bool match_binary(const struct image *program, const struct profile *profile, uint32_t binary);
-
 /**
  * For each function of the profile, the program's, or NO_ID. Those with no address go by name. It
  * is an error if the profile is of another build.

@@ -50,7 +50,7 @@ void proto_add_number(struct buffer *message, unsigned field, uint64_t value)
 	buffer_add_uleb(message, value);
 }
 
-void proto_add_bytes(struct buffer *message, unsigned field, struct bytes bytes)
+static void proto_add_bytes(struct buffer *message, unsigned field, struct bytes bytes)
 {
 	buffer_add_uleb(message, field << 3 | WIRE_BYTES);
 	buffer_add_uleb(message, bytes.size);

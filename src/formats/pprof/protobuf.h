@@ -68,6 +68,5 @@ bool proto_read_repeated(const struct proto_field *field, u64_vec *values);
 
 /** Leaves out 0. */
 void proto_add_number(struct buffer *message, unsigned field, uint64_t value);
-void proto_add_bytes(struct buffer *message, unsigned field, struct bytes bytes);
 /** Adds `part`, a message or packed integers, and empties it. */
 void proto_add_part(struct buffer *message, unsigned field, struct buffer *part);
