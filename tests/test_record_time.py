@@ -84,6 +84,13 @@ def test_no_time_goes_missing_unsaid(sampler, kind):
         assert seconds_in(profile, "after_exec") == about(0.2)
 
 
+@needs_ptrace
+def test_exec_from_a_thread_is_never_left_stopped():
+    tasks = program("tasks")
+    for _ in range(5):
+        truprof("-q", "--sampler", "ptrace", "--", tasks, "exec", timeout=120)
+
+
 @needs_paranoia_2
 def test_system_time_that_a_user_may_not_see_is_shown():
     with ordinary_user() as command:

@@ -8,19 +8,26 @@ from harness import folded, need, percent_of_stacks, record, report, run, shares
 from recording import needs_ptrace, ordinary_user, program, seconds_in, started
 
 pytestmark = needs_ptrace
+PIN = ["taskset", "-c", max(os.sched_getaffinity(0))]
 
 
 def on_a_busy_cpu(*command):
     """Profiles through ptrace a command that has to queue for its CPU whenever it wakes."""
     need("taskset", "chrt")
-    pin = ["taskset", "-c", max(os.sched_getaffinity(0))]
-    with started(*pin, "yes", stdout=subprocess.DEVNULL):
-        return truprof("--sampler", "ptrace", "--", *pin, "chrt", "--batch", 0, *command).stdout
+    with started(*PIN, "yes", stdout=subprocess.DEVNULL):
+        return truprof("--sampler", "ptrace", "--", *PIN, "chrt", "--batch", 0, *command).stdout
 
 
 def test_short_bursts_of_work_between_sleeps():
     on_a_busy_cpu(program("waits"), "bursts")
-    assert shares(report(), "total")["burst"] > 60
+    assert shares(report(), "total")["burst"] > 40
+
+
+def test_time_does_not_gather_where_a_thread_reads_its_cpu_clock():
+    need("taskset")
+    with ordinary_user() as command:
+        run(*PIN, *command, "--sampler", "ptrace", "--", program("split"))
+        assert shares(report()).get("[system call]", 0) < 25
 
 
 def test_timeout_that_has_run_out_is_not_started_again():

@@ -112,8 +112,8 @@ static void take_stop(struct stop_client *client, struct stop *stop)
 	add_caught(deep, thread);
 	thread->rest_until = stop->rest_until;
 	thread->stops++;
-	if (!stop->snapshot.went_far || stop->stack == NO_ID || !thread->held.count ||
-	    wakeup_explains(&thread->wakeup, stop))
+	bool just_woken = wakeup_take_stop(&thread->wakeup, stop);
+	if (!stop->snapshot.went_far || stop->stack == NO_ID || !thread->held.count || just_woken)
 		return;
 	struct profile_sample row = vec_last(&thread->held)->row;
 	if (converter_row(converter, sample, NO_ID).thread != row.thread)

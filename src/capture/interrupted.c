@@ -146,11 +146,14 @@ static const struct kind {
 } kinds[] = {
         {SYS_write, SYS_write, BLOCKING_STREAM, FLAT, 1, 2, NONE},
         {SYS_writev, SYS_write, BLOCKING_STREAM, VECTOR, 1, 2, NONE},
+        {SYS_pwritev2, SYS_write, BLOCKING_STREAM, VECTOR, 1, 2, 5},
         {SYS_sendto, SYS_sendto, BLOCKING_STREAM, FLAT, 1, 2, 3},
         {SYS_sendmsg, SYS_sendto, BLOCKING_STREAM, MESSAGE, 1, 2, 2},
         {SYS_read, SYS_read, MEMORY_DEVICE, FLAT, 1, 2, NONE},
         {SYS_pread64, SYS_pread64, MEMORY_DEVICE, FLAT, 1, 2, NONE},
         {SYS_readv, SYS_read, MEMORY_DEVICE, VECTOR, 1, 2, NONE},
+        {SYS_preadv, SYS_read, MEMORY_DEVICE, VECTOR, 1, 2, NONE},
+        {SYS_preadv2, SYS_read, MEMORY_DEVICE, VECTOR, 1, 2, 5},
         {SYS_recvfrom, SYS_recvfrom, WAITS_FOR_ALL, FLAT, 1, 2, 3},
         {SYS_recvmsg, SYS_recvfrom, WAITS_FOR_ALL, MESSAGE, 1, 2, 2},
         {SYS_getrandom, SYS_getrandom, ALWAYS, FLAT, 0, 1, NONE},
@@ -266,6 +269,9 @@ struct transfer *transfer_begin(pid_t tid, const struct thread_state *state)
 	AUTO(transfer_destroy) struct transfer *transfer = NEW(struct transfer);
 	*transfer = (struct transfer){kind, *state, call};
 	uint64_t flags = kind->flags == NONE ? 0 : call.arguments[kind->flags];
+	/* A flat call has no place for a vector's flags, such as RWF_NOWAIT. */
+	if (kind->shape == VECTOR && (int)flags)
+		return NULL;
 	read_pieces(transfer, tid);
 	if (!advance(transfer, call.result) ||
 	    !would_be_whole(tid, kind->when, (int)call.arguments[0], flags))

@@ -8,6 +8,7 @@
 
 /* A thread that has long been idle gets fewer looks. The weights make up for that. */
 enum { IDLE_PER_SKIP = 32, MOST_SKIPPED = 16, LOOKING_SHARE = 3 };
+#define LONGEST_TICK (10 * NS_PER_MS)
 
 struct poller {
 	struct sampler sampler;
@@ -77,6 +78,10 @@ static bool look(struct poller *poller, struct watch *watch)
 		(new_program ? tasks_exec : tasks_rename)(&session->converter->tasks, watch->task,
 		                                          watch->status.name);
 	}
+	/* After an exec from another thread the id stands for that one, whose time is charged. */
+	uint64_t most_ns = before.cpu_ns + (clock_now() - watch->looked_at) + LONGEST_TICK;
+	if (before.cpu_ns && watch->progress.cpu_ns > most_ns)
+		watch->running.charged_ns = watch->progress.cpu_ns;
 	poller->queued_ns +=
 	        watch->progress.queued_ns - MIN(before.queued_ns, watch->progress.queued_ns);
 	bool is_running = watch->status.state == 'R';

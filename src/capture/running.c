@@ -1,10 +1,14 @@
 #include "capture/running.h"
 
+#include <sys/syscall.h>
+
 #include "base/clock.h"
 #include "capture/maps.h"
 
 /* Reading a process's mappings may take this share of the time, as 1 in so many. */
 enum { MAPS_SHARE = 10 };
+/* How much CPU time may wait for a fairer sample. */
+enum { MOST_CARRIED_NS = 5000000 };
 
 void running_look(struct session *session, struct stop_client *client, struct watch *watch,
                   uint64_t now)
@@ -37,6 +41,21 @@ static bool mappings_held(struct session *session, struct watch *watch, const st
 	return !replaced;
 }
 
+/*
+ * To read a CPU clock, the kernel charges the thread, and may then find that its turn is over. So a
+ * thread waits for a CPU in such a call far more often than it runs there.
+ */
+static bool gave_way_at_clock(const struct watch *watch, const struct stop *stop)
+{
+	long number = stop->call.number;
+	clockid_t clock = (clockid_t)stop->call.arguments[0];
+	bool of_cpu =
+	        clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
+	return stop->in_call.turns > watch->progress.turns &&
+	       (number == SYS_getrusage || number == SYS_times ||
+	        (number == SYS_clock_gettime && of_cpu));
+}
+
 void running_take_stop(struct session *session, struct watch *watch, struct stop *stop)
 {
 	struct progress progress = watch->progress;
@@ -45,10 +64,15 @@ void running_take_stop(struct session *session, struct watch *watch, struct stop
 	watch->running.at_stop =
 	        (struct progress){.cpu_ns = progress.cpu_ns, .turns = watch->progress.turns};
 	watch->running.rest_until = stop->rest_until;
+	bool just_woken = wakeup_take_stop(&watch->running.wakeup, stop);
 	/* After an exec from another thread, the id stands for that one. */
 	watch->running.charged_ns = MIN(watch->running.charged_ns, progress.cpu_ns);
-	if (progress.cpu_ns == watch->running.charged_ns || stop->stack == NO_ID ||
-	    wakeup_explains(&watch->running.wakeup, stop) || !mappings_held(session, watch, stop))
+	if (progress.cpu_ns == watch->running.charged_ns || stop->stack == NO_ID || just_woken ||
+	    !mappings_held(session, watch, stop))
+		return;
+
+	uint64_t weight = progress.cpu_ns - watch->running.charged_ns;
+	if (weight < MOST_CARRIED_NS && gave_way_at_clock(watch, stop))
 		return;
 
 	struct task_status status;
@@ -56,7 +80,7 @@ void running_take_stop(struct session *session, struct watch *watch, struct stop
 		tasks_rename(&session->converter->tasks, watch->task, status.name);
 	struct raw_sample *sample = &stop->snapshot.sample;
 	sample->event = session->clock_event;
-	sample->weight = progress.cpu_ns - watch->running.charged_ns;
+	sample->weight = weight;
 	watch->running.charged_ns = progress.cpu_ns;
 	converter_add(session->converter, sample, stop->stack);
 }

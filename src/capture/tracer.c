@@ -108,9 +108,8 @@ static void read_and_resume(struct tracer *tracer, struct hold *hold, int code, 
 	sample->layout = thread_state_registers(&state, &sample->registers);
 	stop.call = thread_state_call(&state);
 	sample->in_system_call = ends_transfer || stop.call.number != NO_SYSTEM_CALL;
-	struct progress progress;
-	if (sample->in_system_call && !ends_transfer && proc_progress(hold->task, &progress))
-		stop.turns_in_call = progress.turns;
+	if (sample->in_system_call && !ends_transfer)
+		proc_progress(hold->task, &stop.in_call);
 	if (outer_frames_are_recent(&tracer->outer_frames, tid))
 		sample->frame_limit = INNER_FRAMES;
 	snapshot_walk(&stop.snapshot, converter, hold->near);

@@ -16,8 +16,7 @@ struct stop {
 	/** The stop cut a transfer short. The thread has since made the rest, and stopped again. */
 	bool ends_transfer;
 	struct system_call call;
-	/** If it stands in a system call, the `turns` of its progress; otherwise 0. */
-	uint64_t turns_in_call;
+	struct progress in_call; /* if it stands in a system call; otherwise all 0 */
 	/** To keep the program's slowdown small, leave the thread alone until then. */
 	uint64_t rest_until;
 };

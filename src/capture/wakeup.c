@@ -22,8 +22,12 @@ void wakeup_before_stop(struct wakeup *wakeup, struct task_ids task,
 	wakeup->switches = now;
 }
 
-bool wakeup_explains(const struct wakeup *wakeup, const struct stop *stop)
+bool wakeup_take_stop(struct wakeup *wakeup, const struct stop *stop)
 {
-	return wakeup->slept && stop->turns_in_call > wakeup->progress.turns &&
+	bool was_queued = stop->in_call.turns > wakeup->progress.turns;
+	/* The stop is a sleep too, from which it may not have run by the next look. */
+	wakeup->progress = stop->in_call;
+	wakeup->asleep = stop->in_call.turns;
+	return was_queued && wakeup->slept &&
 	       (!wakeup->displaced || interrupted_only_waits(&stop->call));
 }

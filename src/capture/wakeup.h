@@ -8,8 +8,8 @@
 
 /** What is remembered of one thread. Zero-initialise it. */
 struct wakeup {
-	struct progress progress; /* at the latest look */
-	bool asleep;              /* it has not run since a look found it asleep */
+	struct progress progress; /* at the latest look or stop */
+	bool asleep;              /* it has not run since it was found asleep */
 	struct switches switches; /* at the latest stop */
 	bool slept;               /* between the last two stops */
 	bool displaced;           /* in that time, it may have lost its CPU to us */
@@ -19,5 +19,5 @@ struct wakeup {
 bool wakeup_look(struct wakeup *wakeup, const struct task_status *status, struct progress progress);
 void wakeup_before_stop(struct wakeup *wakeup, struct task_ids task,
                         const struct task_status *status);
-/** Whether the stop found it just woken, from a sleep that no look had seen. */
-bool wakeup_explains(const struct wakeup *wakeup, const struct stop *stop);
+/** Gives whether the stop found it just woken, from a sleep that no look had seen. */
+bool wakeup_take_stop(struct wakeup *wakeup, const struct stop *stop);

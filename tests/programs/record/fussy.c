@@ -69,6 +69,8 @@ APART void transmit(int fd, bool is_socket, long round)
 		CHECK((is_socket ? send(fd, sent, SIZE, 0) : write(fd, sent, SIZE)) == SIZE);
 	else if (is_socket)
 		CHECK(sendmsg(fd, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 3}, 0) == SIZE);
+	else if (round % 4 == 1)
+		CHECK(pwritev2(fd, parts, 3, -1, 0) == SIZE);
 	else
 		CHECK(writev(fd, parts, 3) == SIZE);
 }
@@ -99,6 +101,8 @@ APART void read_random(long rounds)
 	int fd = open("/dev/urandom", O_RDONLY);
 	for (long i = 0; i < rounds; i++) {
 		CHECK(read(fd, received, SIZE) == SIZE);
+		if (sizeof(long) == 8)
+			CHECK(preadv(fd, &(struct iovec){received, SIZE}, 1, 0) == SIZE);
 		CHECK(getrandom(received, SIZE, 0) == SIZE);
 	}
 }
