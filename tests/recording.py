@@ -28,7 +28,8 @@ def program(name, *flags, **options):
 
 def denying(calls):
     """The start of a command line under which perf, ptrace or both are refused."""
-    return [program("deny"), calls]
+    needs_no_tracing = ["env", "ASAN_OPTIONS=detect_leaks=0"] if calls in ("ptrace", "both") else []
+    return [*needs_no_tracing, program("deny"), calls]
 
 
 @contextlib.contextmanager
