@@ -8,12 +8,16 @@ from pathlib import Path
 from .measure import Row
 
 
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
 def format_row(row: Row) -> str:
     ratio = row.ours / row.theirs
     verdict = "" if row.target is None else (
         f"{row.target:g}, {'met' if ratio <= row.target else 'MISSED'}")
-    return (f"| {row.job} | {row.ours:.4g} {row.unit} | {row.peer} | {row.theirs:.4g} {row.unit} "
-            f"| {ratio:.2f} | {verdict} |")
+    return (f"| {row.job} | {figure(row.ours)} {row.unit} | {row.peer} "
+            f"| {figure(row.theirs)} {row.unit} | {ratio:.2g} | {verdict} |")
 
 
 def main() -> None:

@@ -1,6 +1,9 @@
 """Times commands, and pairs truprof's figure with a peer's from the same run."""
 
+import os
+import re
 import resource
+import select
 import statistics
 import subprocess
 import tempfile
@@ -31,16 +34,43 @@ class Row:
     target: Optional[float]  # the highest ratio of ours to theirs that meets it
 
 
+def descendants(pid: int) -> list[int]:
+    try:
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    except OSError:
+        return []
+    return [each for child in map(int, children) for each in [child, *descendants(child)]]
+
+
+def peak_kib(pid: int) -> int:
+    try:
+        match = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    except OSError:
+        return 0
+    return int(match[1]) if match else 0
+
+
 def measure(command: Command, stdin: Optional[Path] = None) -> Cost:
     """One run, with its output thrown away.
 
-    GNU time measures the memory: a child of this process would start with this process's peak.
+    GNU time measures the memory: a child of this process would start with this process's peak. It
+    misses the addr2line processes that `perf report` keeps beside it, so those are watched.
     """
+    watched = 0
     with tempfile.NamedTemporaryFile("r") as peak, open(stdin or "/dev/null", "rb") as source:
         start = time.perf_counter()
-        subprocess.run(["/usr/bin/time", "-f", "%M", "-o", peak.name, *command], check=True,
-                       stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        return Cost(time.perf_counter() - start, int(peak.read().split()[-1]) / 1024)
+        with subprocess.Popen(["/usr/bin/time", "-f", "%M", "-o", peak.name, *command],
+                              stdin=source, stdout=subprocess.DEVNULL,
+                              stderr=subprocess.DEVNULL) as process:
+            if list(command[:2]) == ["perf", "report"]:
+                ended = os.pidfd_open(process.pid)
+                while not select.select([ended], [], [], 0.05)[0]:
+                    watched = max(watched, sum(map(peak_kib, descendants(process.pid))))
+                os.close(ended)
+        seconds = time.perf_counter() - start
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        return Cost(seconds, max(int(peak.read().split()[-1]), watched) / 1024)
 
 
 def children_cpu() -> float:

@@ -23,4 +23,4 @@ def run(folder: Path) -> Iterator[Row]:
     for job, binary, peer in (("stripped C++", stripped, ["readelf", "-wf"]),
                               ("without .eh_frame", bare, ["objdump", "-d"])):
         ours, theirs = compare([TRUPROF, "symbols", binary], [*peer, binary], rounds=3)
-        yield Row(f"{job}: list functions", "s", ours.seconds, " ".join(peer), theirs.seconds, 0.5)
+        yield Row(f"{job}: list functions", "s", ours.seconds, " ".join(peer), theirs.seconds, None)

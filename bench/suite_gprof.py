@@ -4,20 +4,9 @@ import subprocess
 from pathlib import Path
 from typing import Iterator, Optional
 
-from .measure import TRUPROF, Command, Row, compare, measure
+from .measure import ROOT, TRUPROF, Command, Row, compare, measure
 
 FUNCTIONS = 20_000
-FIBONACCI = """
-__attribute__((noinline)) long fib(int n)
-{
-    if (n < 2)
-        return n;
-    long first = fib(n - 1), second = fib(n - 2);
-    __asm__ volatile("" : "+r"(first), "+r"(second));
-    return first + second;
-}
-int main(void) { return fib(37) == 0; }
-"""
 FIBONACCI_CALLS = 78_176_337
 
 
@@ -44,20 +33,21 @@ def reports(folder: Path, debug: str, target: Optional[float]) -> Iterator[Row]:
     ours, theirs = compare([TRUPROF, "gprof", *operands], ["gprof", *operands], rounds=3)
     job = f"gprof listing of {FUNCTIONS:,} functions, {debug}"
     yield Row(job, "s", ours.seconds, "gprof", theirs.seconds, target)
-    yield Row(job, "MiB", ours.peak_mib, "gprof", theirs.peak_mib, None)
+    yield Row(job, "MiB", ours.peak_mib, "gprof", theirs.peak_mib, 0.5)
 
 
 def runtimes(folder: Path) -> Iterator[Row]:
     library = TRUPROF.with_name("libtruprof-pg.so")
-    counted = build(folder / "counted", FIBONACCI, "-O2", "-pg")
+    source = (ROOT / "bench" / "programs" / "fibonacci.c").read_text()
+    counted = build(folder / "counted", source, "-O2", "-pg")
     commands: dict[str, Command] = {
-        "plain": [build(folder / "plain", FIBONACCI, "-O2")],
+        "plain": [build(folder / "plain", source, "-O2")],
         "glibc": [counted],
-        "linked": [build(folder / "linked", FIBONACCI, "-O2", "-pg",
+        "linked": [build(folder / "linked", source, "-O2", "-pg",
                          str(library.with_suffix(".a")))],
         "preloaded": [f"LD_PRELOAD={library}", counted],
     }
-    rounds = [{name: measure(["env", "-C", folder, *command]).seconds
+    rounds = [{name: measure(["env", "-C", folder, *command, "37", "1"]).seconds
                for name, command in commands.items()} for _ in range(5)]
     best = {name: min(times[name] for times in rounds) for name in commands}
     added = {name: 1e9 * (best[name] - best["plain"]) / FIBONACCI_CALLS for name in commands}

@@ -86,7 +86,8 @@ class Bench:
     def slowdowns(self, depth: int, *recorders: Command) -> list[float]:
         """For each recorder, the median percentage, less that of a run without any."""
         def stalled(recorder: Command) -> float:
-            measure([*recorder, self.folder / "stalls", self.own, str(depth)])
+            measure(["prlimit", f"--stack={1 << 26}", *recorder, self.folder / "stalls", self.own,
+                     str(depth)])
             return float(self.own.read_text())
         rounds = [[stalled(recorder) for recorder in [[], *recorders]] for _ in range(ROUNDS)]
         alone, *others = (statistics.median(column) for column in zip(*rounds))
@@ -99,9 +100,14 @@ def real_programs(bench: Bench) -> Iterator[Row]:
     text.write_text(" ".join(f"{numbers.randrange(50000):x}" for _ in range(2000000)))
     source.write_text(
         '#include <regex>\nbool match(const char *s) { return regex_match(s, std::regex("a+")); }')
+    script = bench.folder / "script.sh"
+    script.write_text("#!/bin/sh\n" + 'for name in ./*; do echo "$name"; done\n' * 1500)
+    go = subprocess.check_output(["go", "env", "GOROOT"], text=True).strip()
     programs: list[tuple[str, Command, bool]] = [
         ("xz", ["xz", "-3", "-c", text], False),
         ("g++", ["g++", "-O2", "-S", "-o", "-", source], False),
+        ("shellcheck", ["shellcheck", script], False),
+        ("gofmt", [f"{go}/bin/gofmt", "-l", f"{go}/src/net/", f"{go}/src/crypto/"], False),
         ("CPython", python_for(3), True)]
     for name, program, inlines in programs:
         yield from bench.call_graph(name, program, inlines)

@@ -42,6 +42,6 @@ def merges(folder: Path, program: Path) -> Iterator[Row]:
 
 def run(folder: Path) -> Iterator[Row]:
     program = folder / "many_stacks"
-    call("gcc", "-O0", "-g", "-o", program, ROOT / "bench" / "many_stacks.c")
+    call("gcc", "-O0", "-g", "-o", program, ROOT / "bench" / "programs" / "many_stacks.c")
     yield from reports(folder, program)
     yield from merges(folder, program)
