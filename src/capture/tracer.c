@@ -17,7 +17,7 @@
 #define STALE_TIME (5 * NS_PER_MS)
 /* A thread runs this many times as long as it was held. Frames bound what counts as held, as */
 /* reading a binary for the first time, or losing the CPU, says nothing of the next stop. */
-enum { REST_RATIO = 12, MOST_NS_PER_FRAME = 100 };
+enum { REST_RATIO = 20, MOST_NS_PER_FRAME = 100 };
 
 /** A thread that we are attached to. */
 struct hold {
