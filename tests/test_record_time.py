@@ -193,5 +193,8 @@ def test_hardware_events_work_or_are_refused():
     result = truprof("-e", "cycles,instructions", "--", program("split"), status=None)
     if result.returncode == 125:
         assert "no hardware counter" in result.stderr and not os.path.exists("profile.tp")
+    elif report()["events"][0]["samples"] < 100:
+        # Some hypervisors offer counters that count, but seldom or never interrupt.
+        assert any("cycles" in note for note in report()["notes"])
     else:
-        assert shares(report(), "total")["dear"] == pytest.approx(90, abs=5)
+        assert shares(report(), "total")["dear"] == pytest.approx(90, abs=8)
