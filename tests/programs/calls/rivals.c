@@ -35,8 +35,9 @@ static void case_segment(char **arguments)
 static void case_attaches(char **arguments)
 {
 	pid_t child = fork();
-	while (!child)
-		pause();
+	if (!child)
+		for (;;)
+			pause();
 	long result = ptrace(PTRACE_SEIZE, child, 0, 0);
 	kill(child, SIGKILL);
 	CHECK(result == 0 && arguments);

@@ -29,7 +29,7 @@ APART void recurse(long depth) /* NOLINT(misc-no-recursion) */
 /* The room is never touched, so most of it has no pages. */
 APART void large_frame(long size)
 {
-	volatile char *room = alloca(size);
+	volatile char *room = alloca(size + 1);
 	leaf();
 	room[0] = 1;
 }
