@@ -25,7 +25,9 @@ if(TRUPROF_SANITIZE)
 endif()
 
 if(TRUPROF_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  # A seeded run must repeat itself, and addresses and the stack's depth would vary with ASLR.
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
+  add_link_options(-no-pie)
 endif()
 
 # Writes NAME.inc with a line ROW(stem) for each source file that matches PATTERN, so that a new
