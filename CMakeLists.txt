@@ -25,7 +25,7 @@ if(TRUPROF_SANITIZE)
 endif()
 
 if(TRUPROF_FUZZ)
-  # A seeded run must repeat itself, and addresses and the stack's depth would vary with ASLR.
+  # A seeded run should repeat itself, and addresses and the stack's depth would vary with ASLR.
   add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
   add_link_options(-no-pie)
 endif()

@@ -1,8 +1,8 @@
 #!/bin/sh
 # usage: run.sh FOLDER SECONDS|short [TARGET...]
 # Runs FOLDER/fuzzer on the seeds that tests/fuzz_seeds.py put in FOLDER. A timed run keeps what it
-# learns in FOLDER/learnt, and adds the small files of $TRUPROF_CORPUS; a short one is the same each
-# time. Inputs that fail are saved in FOLDER/failed.
+# learns in FOLDER/learnt, and adds the small files of $TRUPROF_CORPUS; a short one has a fixed
+# seed. Inputs that fail are saved in FOLDER/failed.
 set -eu
 
 folder=$(realpath "$1")

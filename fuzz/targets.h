@@ -19,5 +19,5 @@ void fuzz_jitdump(struct bytes input);
 void fuzz_perf_map(struct bytes input);
 void fuzz_demanglers(struct bytes input);
 
-/** While confined, only files below the current folder can be opened. */
+/** While confined, only files below the current folder can be opened, and no thread starts. */
 void fuzz_confine(bool confined);
