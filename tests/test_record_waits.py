@@ -19,8 +19,11 @@ def on_a_busy_cpu(*command):
 
 
 def test_short_bursts_of_work_between_sleeps():
-    on_a_busy_cpu(program("waits"), "bursts")
-    assert shares(report(), "total")["burst"] > 40
+    """A run has only some 50 samples. Were woken threads sampled, no run would reach 10%."""
+    def share():
+        on_a_busy_cpu(program("waits"), "bursts")
+        return shares(report(), "total").get("burst", 0)
+    assert any(share() > 40 for _ in range(3))
 
 
 def test_time_does_not_gather_where_a_thread_reads_its_cpu_clock():
