@@ -11,8 +11,9 @@ struct cpu_time {
 /** From a task's `stat` file. */
 struct task_status {
 	char name[TASK_NAME_SIZE];
-	char state;     /* R while it runs or could, Z once it has ended */
-	bool all_ended; /* the first thread is a zombie as long as any other runs */
+	char state;       /* R while it runs or could, Z once it has ended */
+	uint32_t threads; /* of its process, with those that wait to be collected */
+	bool all_ended;   /* the first thread is a zombie as long as any other runs */
 	uint32_t parent;
 	struct cpu_time time; /* with that of the children it has waited for */
 	uint64_t started_ns;  /* since boot */

@@ -69,11 +69,11 @@ static bool seize_with_alarm(pid_t tid)
 	return !number;
 }
 
-bool seize_and_interrupt(struct task_ids *task, bool holds_sibling)
+bool seize_and_interrupt(struct task_ids *task, bool has_siblings)
 {
 	pid_t tid = (pid_t)task->tid;
-	bool seized = holds_sibling ? seize_with_alarm(tid)
-	                            : ptrace(PTRACE_SEIZE, tid, NULL, (long)OPTIONS) == 0;
+	bool seized = has_siblings ? seize_with_alarm(tid)
+	                           : ptrace(PTRACE_SEIZE, tid, NULL, (long)OPTIONS) == 0;
 	int number = errno;
 	/* It may have been done just as the alarm came. */
 	if (ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) == 0)

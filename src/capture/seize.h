@@ -14,11 +14,11 @@ enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
 MUST_USE struct error *seize_check(pid_t pid);
 
 /**
- * Attaches, and asks the thread to stop; false with errno if that fails. Say whether we are
- * attached to another thread of its process: then the attempt may end with EINTR. A thread that was
- * in exec has the id of its process afterwards, and so has `task`.
+ * Attaches, and asks the thread to stop; false with errno if that fails. Where its process has
+ * other threads, the attempt may end with EINTR. A thread that was in exec has the id of its
+ * process afterwards, and so has `task`.
  */
-bool seize_and_interrupt(struct task_ids *task, bool holds_sibling);
+bool seize_and_interrupt(struct task_ids *task, bool has_siblings);
 
 /** Whether the program that a thread has just loaded is set to run with other privileges. */
 bool seize_costs_privilege(pid_t tid);

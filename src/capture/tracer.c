@@ -208,11 +208,8 @@ enum stop_outcome tracer_stop(struct tracer *tracer, struct stop_client *asker,
 	}
 	if (find_hold(tracer, tid) || has_rival(tracer, task.pid))
 		return STOP_LATER;
-	bool holds_sibling = false;
-	vec_each (hold, &tracer->holds)
-		holds_sibling |= hold->task.pid == task.pid;
 	bool counted = tracer->session->calls && ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) == 0;
-	if (!counted && !seize_and_interrupt(&task, holds_sibling)) {
+	if (!counted && !seize_and_interrupt(&task, status->threads != 1)) {
 		int number = errno;
 		struct task_status now;
 		bool alive = number != ESRCH && proc_status(tid, &now) && !strchr("ZX", now.state);
