@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "tests" / "programs"
 TRUPROF = str(Path(os.environ.get("TRUPROF", ROOT / "build" / "truprof")).resolve())
 TIMEOUT = 600
+IS_SANITIZED = "sanitized" in Path(TRUPROF).parent.name
 
 
 def run(*command, status=0, **options):

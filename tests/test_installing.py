@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, TRUPROF, build, need, run, truprof
+from harness import IS_SANITIZED, ROOT, TRUPROF, build, need, run, truprof
 
 BUILD = Path(TRUPROF).parent
-plain_build_only = pytest.mark.skipif("sanitized" in BUILD.name, reason="it is never installed")
+plain_build_only = pytest.mark.skipif(IS_SANITIZED, reason="it is never installed")
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Machines other than this one: with hardware counters, two kinds of core, or absent CPUs."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,8 @@ def count_cycles(mode, *command):
 @pytest.mark.parametrize("mode, scale", [("plain", 1), ("shared", 2)])
 def test_counts_are_scaled_by_the_time_that_they_ran(mode, scale):
     messages, profile = count_cycles(mode, program("tasks"), "spread")
-    assert ("it ran 50% of the time" in messages) == (mode == "shared")
+    ran = [int(share) for share in re.findall(r"it ran (\d+)% of the time", messages)]
+    assert ran == pytest.approx([50, 50] if mode == "shared" else [], abs=5)
     assert seconds_in(profile, "alone") == about(0.4 * scale)
     assert seconds_in(profile, "in_thread") == about(0.4 * scale)
 

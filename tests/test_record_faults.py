@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TRUPROF, report, run, shares, truprof
+from harness import IS_SANITIZED, TRUPROF, report, run, shares, truprof
 from recording import (children_of, each_sampler, has_samples, needs_ptrace, program, started,
                        wait_until)
 
@@ -98,9 +98,8 @@ def test_descriptors_run_out_later():
     assert "too few open files" in " ".join(result.stderr.split())
 
 
+@pytest.mark.skipif(IS_SANITIZED, reason="ASan cannot start under a limit on its addresses")
 def test_little_memory():
-    if "libasan" in run("ldd", TRUPROF).stdout:
-        pytest.skip("AddressSanitizer cannot start under a limit on its addresses")
     Path("profile.tp").write_text("earlier")
     result = run("prlimit", f"--as={16 << 20}", TRUPROF, "--", "sh", "-c",
                  f"{program('split')}; echo done", status=125)

@@ -4,7 +4,10 @@ import os
 import subprocess
 from pathlib import Path
 
-from harness import folded, need, percent_of_stacks, record, report, run, shares, truprof
+import pytest
+
+from harness import (IS_SANITIZED, folded, need, percent_of_stacks, record, report, run, shares,
+                     truprof)
 from recording import needs_ptrace, ordinary_user, program, seconds_in, started
 
 pytestmark = needs_ptrace
@@ -18,6 +21,7 @@ def on_a_busy_cpu(*command):
         return truprof("--sampler", "ptrace", "--", *PIN, "chrt", "--batch", 0, *command).stdout
 
 
+@pytest.mark.skipif(IS_SANITIZED, reason="a slow recorder stops the thread after its burst")
 def test_short_bursts_of_work_between_sleeps():
     """A run has only some 50 samples. Were woken threads sampled, no run would reach 10%."""
     def share():
