@@ -10,7 +10,7 @@ runHidden n = fib n <+> 1
 {-# NOINLINE runHidden #-}
 
 descend :: Int -> Int
-descend 0 = runHidden 38
+descend 0 = runHidden 44 -- longer than the wait between two whole readings of the stack
 descend n = descend (n - 1) `div` 3 + n
 {-# NOINLINE descend #-}
 
