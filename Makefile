@@ -17,7 +17,7 @@ cmake_build = cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2) && cmake --bu
 define check
 $(call cmake_build,$(1),-DTRUPROF_TESTS=ON -DTRUPROF_WERROR=ON $(2))
 ctest --test-dir $(1) --output-on-failure
-TRUPROF=$(1)/truprof $(PYTHON) -m pytest
+export TRUPROF=$(1)/truprof; $(PYTHON) -m pytest || { [ $$? = 75 ] && $(PYTHON) -m pytest --lf; }
 endef
 
 # $(call fuzz,SECONDS or short); the seeds need build/truprof

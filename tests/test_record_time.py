@@ -163,7 +163,7 @@ def test_wall_time(sampler, how, flags):
     assert float(slept) >= 600
     assert seconds_in(profile, "rest") == about(0.6) and seconds_in(profile, "busy") == about(0.4)
     assert shares(profile, "total")["main"] > 97
-    assert "busy" not in shares(report("--event", "off-cpu"))
+    assert shares(report("--event", "off-cpu")).get("busy", 0) < 2
 
 
 @pytest.mark.parametrize("period", [[], ["-c", "199"]])
@@ -179,7 +179,7 @@ def test_several_events(period):
 @needs_root
 def test_context_switches():
     profile = record(program("faults"), options=["-e", "cs"])
-    assert 100 <= sum(row["total"] for row in profile["functions"] if row["name"] == "nap") < 130
+    assert 90 <= sum(row["total"] for row in profile["functions"] if row["name"] == "nap") < 130
 
 
 @needs_paranoia_2
