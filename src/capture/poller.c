@@ -65,11 +65,11 @@ static bool look(struct poller *poller, struct watch *watch)
 	if (!proc_status_from(watch->status_fd, &watch->status))
 		return false;
 	/* A thread that runs exec takes the place of the first, so that one's watch stays. */
-	if (strchr("ZX", watch->status.state)) {
+	if (thread_has_ended(&watch->status)) {
 		sleeping_end(session, watch, now);
 		watch->next_look = now + MIN(now - watch->active_at,
 		                             MOST_SKIPPED * session->settings->period_ns);
-		return watch->task.tid == watch->task.pid && !watch->status.all_ended;
+		return watch->task.tid == watch->task.pid && !process_has_ended(&watch->status);
 	}
 	if (!proc_progress_from(watch->progress_fd, &watch->progress))
 		return false;

@@ -85,7 +85,6 @@ bool proc_status_from(int fd, struct task_status *ret)
 		fields[i] = strtoull(rest, &rest, 10);
 	ret->parent = fields[STAT_PARENT];
 	ret->threads = fields[STAT_THREADS];
-	ret->all_ended = ret->state == 'Z' && ret->threads == 1;
 	ret->time.user_ns = (fields[STAT_USER] + fields[STAT_CHILDREN_USER]) * tick;
 	ret->time.system_ns = (fields[STAT_SYSTEM] + fields[STAT_CHILDREN_SYSTEM]) * tick;
 	ret->started_ns = fields[STAT_START] * tick;

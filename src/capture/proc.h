@@ -13,13 +13,23 @@ struct task_status {
 	char name[TASK_NAME_SIZE];
 	char state;       /* R while it runs or could, Z once it has ended */
 	uint32_t threads; /* of its process, with those that wait to be collected */
-	bool all_ended;   /* the first thread is a zombie as long as any other runs */
 	uint32_t parent;
 	struct cpu_time time; /* with that of the children it has waited for */
 	uint64_t started_ns;  /* since boot */
 	uint64_t image;       /* changes at exec */
 	int exit_signal, cpu;
 };
+
+static inline bool thread_has_ended(const struct task_status *status)
+{
+	return status->state == 'Z' || status->state == 'X';
+}
+
+/** `first` is of its first thread, which is a zombie as long as any other runs. */
+static inline bool process_has_ended(const struct task_status *first)
+{
+	return first->state == 'Z' && first->threads == 1;
+}
 
 /** From a thread's `schedstat`. It tells whether the thread has run. */
 struct progress {

@@ -136,7 +136,8 @@ static void look_at_target(struct recorder *recorder)
 {
 	struct task_status status;
 	accounting_update(&recorder->accounting, &recorder->session);
-	recorder->target_ended = !proc_status(recorder->session.pid, &status) || status.all_ended;
+	recorder->target_ended =
+	        !proc_status(recorder->session.pid, &status) || process_has_ended(&status);
 }
 
 static void note_shortage(struct profile *profile)
@@ -201,7 +202,7 @@ static void note_ending(const struct recorder *recorder)
 	struct task_status status;
 	vec_each (process, &recorder->session.converter->tasks.processes) {
 		if (!*process || !proc_status((*process)->pid, &status) ||
-		    strchr("ZX", status.state))
+		    thread_has_ended(&status))
 			continue;
 		profile_note(profile,
 		             "%s runs on after the command; to sample it, use 'truprof -p %u'",

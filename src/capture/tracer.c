@@ -212,7 +212,7 @@ enum stop_outcome tracer_stop(struct tracer *tracer, struct stop_client *asker,
 	if (!counted && !seize_and_interrupt(&task, status->threads != 1)) {
 		int number = errno;
 		struct task_status now;
-		bool alive = number != ESRCH && proc_status(tid, &now) && !strchr("ZX", now.state);
+		bool alive = number != ESRCH && proc_status(tid, &now) && !thread_has_ended(&now);
 		errno = number;
 		return alive && number != EINTR ? STOP_REFUSED : STOP_LATER;
 	}
