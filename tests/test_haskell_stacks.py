@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import percent_of_stacks
+from harness import percent_of_stacks, report
 from languages import stacks_of
 
 FIB = r"Work\.Hidden\.runHidden[^;]*(;Work\.Hidden\.(fun@\w+|fib))+"
@@ -37,6 +37,7 @@ def test_deep_stack_across_chunks(haskell):
     depths = {sum(name.startswith("Work.Hidden.descend") for name in stack) for stack in stacks
               if stack[0] == "_start" and stack[-1].startswith("Work.Hidden.fun")}
     assert 400000 <= max(depths) < 400010
+    assert any("earlier moment" in note for note in report()["notes"])
 
 
 @pytest.mark.parametrize("way", ["plain", "threaded"])

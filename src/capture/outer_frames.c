@@ -62,6 +62,11 @@ uint32_t outer_frames_complete(struct outer_frames *outer, struct converter *con
 		struct whole_reading *reading = reading_of(outer, sample->task.tid);
 		uint32_t stack = join(converter->profile, &converter->locations, reading->stack);
 		reading->outdated |= stack == NO_ID;
+		if (stack != NO_ID)
+			profile_note(converter->profile,
+			             "in stacks of over %d frames, the outer callers and the depth "
+			             "may be those of an earlier moment",
+			             INNER_FRAMES);
 		snapshot->went_far |= reading->went_far;
 		return stack;
 	}
