@@ -27,7 +27,7 @@ def program(name, *flags, **options):
 
 
 def denying(calls):
-    """The start of a command line under which perf, ptrace or both are refused."""
+    """The start of a command line under which perf, ptrace, both or bpf are refused."""
     needs_no_tracing = ["env", "ASAN_OPTIONS=detect_leaks=0"] if calls in ("ptrace", "both") else []
     return [*needs_no_tracing, program("deny"), calls]
 

@@ -101,12 +101,20 @@ def test_system_time_that_a_user_may_not_see_is_shown():
 
 
 @needs_root
-def test_kernel_functions_are_named_and_their_addresses_hidden():
-    profile = record("dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=100")
-    symbols = {line.split()[2] for line in Path("/proc/kallsyms").read_text().splitlines()}
+@pytest.mark.parametrize("refused", [None, "bpf"])
+def test_kernel_functions_are_named_and_their_addresses_hidden(refused):
+    run(*(denying(refused) if refused else []), TRUPROF, "--",
+        "dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=100")
+    profile = report()
+    lines = [line.split() for line in Path("/proc/kallsyms").read_text().splitlines()]
+    code = [(int(line[0], 16), line[2]) for line in lines if len(line) == 3 and line[1] in "tTwW"]
+    base, starts = min(code)[0], sorted({int(line[0], 16) for line in lines})
     kernel = [row for row in profile["functions"] if row["binary"] == "[kernel]" and row["address"]]
     assert shares(profile, "total")["vfs_read"] > 80
-    assert all(row["symbol"] in symbols and int(row["address"], 16) < 1 << 32 for row in kernel)
+    for row in kernel:
+        start = base + int(row["address"], 16)
+        assert (start, row["symbol"]) in code
+        assert start + row["size"] == starts[starts.index(start) + 1]
 
 
 def test_lost_samples_are_counted():

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "capture/jit_home.h"
 #include "capture/proc.h"
+#include "process/kallsyms.h"
 
 #define DELETED " (deleted)"
 
@@ -161,7 +162,7 @@ struct object_source *live_objects_create(bool debuginfod)
 	objects->source = (struct object_source){.find = find,
 	                                         .find_jit_home = live_jit_home,
 	                                         .read_memory = proc_read_memory,
-	                                         .kernel_symbols = "/proc/kallsyms"};
+	                                         .kernel_symbols = KALLSYMS_LIVE};
 	objects->debuginfod = debuginfod;
 	return &objects->source;
 }

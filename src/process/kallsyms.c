@@ -3,8 +3,10 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/map.h"
 #include "base/sorted.h"
+#include "process/kernel_lookup.h"
 
 enum { KERNEL_PAGE = 4096, ALIAS_LIMIT = 8 };
 
@@ -16,11 +18,13 @@ struct kernel_symbol {
 };
 
 struct kallsyms {
+	struct kernel_lookup *lookup; /* or NULL */
+	FILE *unread;                 /* the rest of the list, or NULL */
 	struct buffer names;
 	VEC(struct kernel_symbol) all;
 	struct interner modules;
-	u64_vec bases; /* by owner */
-	struct map function_ids;
+	u64_vec bases;           /* by owner */
+	struct map function_ids; /* by runtime address */
 	VEC(struct function *) functions;
 	struct arena arena;
 };
@@ -58,30 +62,47 @@ static void add_line(struct kallsyms *symbols, char *line)
 	vec_push(&symbols->all, symbol);
 }
 
+/* The list starts with the kernel proper, in order of address. */
+static bool has_kernel_base(const struct kallsyms *symbols)
+{
+	return symbols->bases.count && symbols->bases.at[0] != UINT64_MAX;
+}
+
+static bool read_list(struct kallsyms *symbols, bool whole)
+{
+	AUTO(free) char *line = NULL;
+	for (size_t size = 0; getline(&line, &size, symbols->unread) > 0;) {
+		add_line(symbols, line);
+		if (!whole && has_kernel_base(symbols))
+			return true;
+	}
+	bool failed = ferror(symbols->unread);
+	fclose(TAKE(symbols->unread));
+	vec_sort_by(&symbols->all, address);
+	return !failed;
+}
+
 struct error *kallsyms_load(const char *path, struct kallsyms **ret)
 {
 	AUTO(kallsyms_destroy) struct kallsyms *symbols = NEW(struct kallsyms);
-	FILE *file = fopen(path, "re");
-	if (!file)
+	symbols->unread = fopen(path, "re");
+	if (symbols->unread && equal(path, KALLSYMS_LIVE))
+		symbols->lookup = kernel_lookup_create();
+	if (!symbols->unread || !read_list(symbols, !symbols->lookup))
 		return error_errno("cannot read %s", path);
-	char room[KERNEL_PAGE];
-	setvbuf(file, room, _IOFBF, sizeof(room));
-	AUTO(free) char *line = NULL;
-	for (size_t size = 0; getline(&line, &size, file) > 0;)
-		add_line(symbols, line);
-	struct error *error = ferror(file) ? error_errno("cannot read %s", path) : NULL;
-	fclose(file);
-	TRY(error);
 	if (!symbols->all.count)
 		return error_new("%s hides its addresses from this user (see kernel.kptr_restrict)",
 		                 path);
-	vec_sort_by(&symbols->all, address);
 	*ret = TAKE(symbols);
 	return NULL;
 }
 
 void kallsyms_destroy(struct kallsyms *symbols)
 {
+	if (symbols->lookup)
+		kernel_lookup_destroy(symbols->lookup);
+	if (symbols->unread)
+		fclose(symbols->unread);
 	vec_deinit(&symbols->names);
 	vec_deinit(&symbols->all);
 	interner_deinit(&symbols->modules);
@@ -93,7 +114,7 @@ void kallsyms_destroy(struct kallsyms *symbols)
 }
 
 /* The kernel lists every function, best name first, so the next symbol ends this one. */
-static struct function *make_function(struct kallsyms *symbols, size_t after)
+static struct function *listed_function(struct kallsyms *symbols, size_t after)
 {
 	const struct kernel_symbol *all = symbols->all.at, *last = &all[after - 1];
 	bool bounded = after < symbols->all.count && all[after].owner == last->owner;
@@ -120,20 +141,77 @@ static struct function *make_function(struct kallsyms *symbols, size_t after)
 	return function;
 }
 
-const struct function *kallsyms_find(struct kallsyms *symbols, uint64_t address, uint64_t *offset)
+/* UINT64_MAX for code that the kernel made itself, which it lists as if it were a module's. */
+static uint64_t module_base(const char *module)
 {
+	AUTO(free) char *path = mem_printf("/sys/module/%s/sections/.text", module);
+	AUTO(free) char *text = file_text(path);
+	uint64_t base = text ? strtoull(text, NULL, 16) : 0;
+	return base ? base : UINT64_MAX;
+}
+
+/* NULL where the list may know better. */
+static struct function *looked_up_function(struct kallsyms *symbols,
+                                           const struct kernel_answer *answer)
+{
+	uint64_t base = answer->module ? module_base(answer->module) : symbols->bases.at[0];
+	/* The answer for a BPF program does not say that it is outside the kernel proper. */
+	if (answer->start < base || is_marker(answer->symbol) ||
+	    starts_with(answer->symbol, "bpf_"))
+		return NULL;
+	struct function *function = arena_alloc(&symbols->arena, sizeof(*function));
+	function->entry = answer->start - base;
+	function->size = answer->size;
+	function->symbol = arena_string(&symbols->arena, answer->symbol);
+	function->module = interned(&symbols->modules, intern(&symbols->modules, answer->module));
+	function->evidence = EVIDENCE_RUNTIME;
+	return function;
+}
+
+static struct function **slot_for(struct kallsyms *symbols, uint64_t start)
+{
+	uint32_t *id = map_slot(&symbols->function_ids, start);
+	if (*id == NO_ID) {
+		*id = symbols->functions.count;
+		vec_push(&symbols->functions, NULL);
+	}
+	return &symbols->functions.at[*id];
+}
+
+static const struct function *ask_kernel(struct kallsyms *symbols, uint64_t address,
+                                         uint64_t *start)
+{
+	struct kernel_answer answer;
+	if (!symbols->lookup || !kernel_lookup_find(symbols->lookup, address, &answer))
+		return NULL;
+	struct function **slot = slot_for(symbols, *start = answer.start);
+	if (!*slot)
+		*slot = looked_up_function(symbols, &answer);
+	return *slot;
+}
+
+static const struct function *search_list(struct kallsyms *symbols, uint64_t address,
+                                          uint64_t *start)
+{
+	if (symbols->unread && !read_list(symbols, true))
+		symbols->all.count = 0;
 	size_t after = vec_count_up_to(&symbols->all, address, address);
 	if (!after)
 		return NULL;
-	uint32_t *id = map_slot(&symbols->function_ids, after);
-	if (*id == NO_ID) {
-		*id = symbols->functions.count;
-		vec_push(&symbols->functions, make_function(symbols, after));
-	}
-	const struct function *function = symbols->functions.at[*id];
-	uint64_t within = address - symbols->all.at[after - 1].address;
-	if (!function->symbol || within >= function->size)
+	struct function **slot = slot_for(symbols, *start = symbols->all.at[after - 1].address);
+	if (!*slot)
+		*slot = listed_function(symbols, after);
+	return *slot;
+}
+
+const struct function *kallsyms_find(struct kallsyms *symbols, uint64_t address, uint64_t *offset)
+{
+	uint64_t start;
+	const struct function *function = ask_kernel(symbols, address, &start);
+	if (!function)
+		function = search_list(symbols, address, &start);
+	if (!function || !function->symbol || address - start >= function->size)
 		return NULL;
-	*offset = function->entry + within;
+	*offset = function->entry + (address - start);
 	return function;
 }

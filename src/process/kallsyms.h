@@ -4,9 +4,11 @@
 #include "base/error.h"
 #include "codemap/codemap.h"
 
+#define KALLSYMS_LIVE "/proc/kallsyms"
+
 struct kallsyms;
 
-/** Reads a file in the format of /proc/kallsyms. */
+/** Opens a file in the format of KALLSYMS_LIVE. Of that one, it reads no more than it must. */
 MUST_USE struct error *kallsyms_load(const char *path, struct kallsyms **ret);
 void kallsyms_destroy(struct kallsyms *symbols);
 DEFINE_DESTROY(kallsyms_destroy, struct kallsyms)

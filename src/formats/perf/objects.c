@@ -4,8 +4,8 @@
 #include <sys/utsname.h>
 
 #include "base/clock.h"
+#include "process/kallsyms.h"
 
-#define LIVE_SYMBOLS "/proc/kallsyms"
 #define VDSO_PATH "[vdso]"
 #define DELETED " (deleted)"
 
@@ -47,14 +47,14 @@ static void find_kernel_symbols(struct perf_objects *objects, const struct perf_
 		return;
 	struct bytes id = perf_header_build_id(objects->header, PERF_KERNEL_PATH);
 	uint64_t live = is_this_kernel(objects, id)
-	                        ? kernel_symbol_address(LIVE_SYMBOLS, kernel->anchor)
+	                        ? kernel_symbol_address(KALLSYMS_LIVE, kernel->anchor)
 	                        : 0;
 	uint64_t booted_ns = clock_read(CLOCK_REALTIME) - clock_read(CLOCK_BOOTTIME);
 	objects->in_this_boot = objects->on_this_host && live == kernel->anchor_address &&
 	                        objects->options->modified_ns > booted_ns;
 	bool use_live = objects->in_this_boot || (live && id.size);
 	AUTO(free)
-	char *path = use_live ? mem_string(LIVE_SYMBOLS) : perf_cache_path(id, "kallsyms");
+	char *path = use_live ? mem_string(KALLSYMS_LIVE) : perf_cache_path(id, "kallsyms");
 	uint64_t address = use_live ? live : kernel_symbol_address(path, kernel->anchor);
 	if (address) {
 		objects->kernel_symbols = TAKE(path);

@@ -1,6 +1,6 @@
 /*
- * usage: deny perf|ptrace|both|docker COMMAND... Runs it with those calls refused, as containers
- * do. Docker 20 refuses perf_event_open and process_vm_readv.
+ * usage: deny perf|ptrace|both|docker|bpf COMMAND... Runs it with those calls refused, as
+ * containers do. Docker 20 refuses perf_event_open and process_vm_readv.
  */
 #include <errno.h>
 #include <linux/filter.h>
@@ -19,6 +19,8 @@ int main(int argc, char **argv)
 	unsigned second = strcmp(argv[1], "perf") ? SYS_ptrace : SYS_perf_event_open;
 	if (strcmp(argv[1], "docker") == 0)
 		second = SYS_process_vm_readv;
+	if (strcmp(argv[1], "bpf") == 0)
+		first = second = SYS_bpf;
 	struct sock_filter code[] = {
 	        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
 	        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, first, 2, 0),
