@@ -59,7 +59,7 @@ enum maps_change maps_refresh(struct converter *converter, struct task_ids task)
 {
 	AUTO(maps_deinit) struct maps maps;
 	maps_read(task, &maps);
-	const address_space *space = &tasks_process(&converter->tasks, task.pid)->space;
+	const struct address_space *space = &tasks_process(&converter->tasks, task.pid)->space;
 	enum maps_change change = MAPS_UNCHANGED;
 	vec_each (mapping, &maps.all) {
 		const struct raw_mapping *raw = &mapping->raw;

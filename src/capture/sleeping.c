@@ -46,7 +46,7 @@ static bool read_sleep(char *text, const struct process *process, struct system_
 	uint64_t stack_pointer = strtoull(rest, &rest, 16);
 	ret->registers.pc = strtoull(rest, &rest, 16);
 	/* A 64-bit program may keep its code and a stack low, but not its vdso. */
-	bool has_high_code = process->space.count && vec_last(&process->space)->start > UINT32_MAX;
+	bool has_high_code = space_top(&process->space) > UINT32_MAX;
 	bool narrow = host_machine() == EM_X86_64 && !has_high_code &&
 	              (stack_pointer | ret->registers.pc) <= UINT32_MAX;
 	if (narrow && call->number != NO_SYSTEM_CALL)

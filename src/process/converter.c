@@ -34,7 +34,7 @@ void converter_destroy(struct converter *converter)
 	}
 	vec_deinit(&converter->own_objects);
 	vec_deinit(&converter->locations);
-	vec_deinit(&converter->kernel_space);
+	space_deinit(&converter->kernel_space);
 	free(converter);
 }
 
@@ -105,7 +105,7 @@ void converter_suspect_copy(struct converter *converter, const struct raw_mappin
                             const struct raw_mapping *file)
 {
 	struct process *process = tasks_process(&converter->tasks, memory->pid);
-	struct mapping *mapping = space_find(&process->space, memory->start);
+	const struct mapping *mapping = space_find(&process->space, memory->start);
 	if (!mapping || mapping->object->kind != OBJECT_GENERATED || file->offset)
 		return;
 	struct object *object = converter->source->find(converter->source, file);
@@ -113,13 +113,13 @@ void converter_suspect_copy(struct converter *converter, const struct raw_mappin
 	        object && object->binary ? binary_segment(object->binary, PT_LOAD) : NULL;
 	if (!lowest)
 		return;
-	uint64_t bias = file->start - (lowest->address - lowest->offset);
-	vec_each (code, &object->binary->code) {
-		if (code->start + bias < mapping->end && code->end + bias > mapping->start) {
-			mapping->replaced = object;
-			mapping->bias = bias;
-		}
-	}
+	struct mapping suspect = *mapping;
+	suspect.replaced = object;
+	suspect.bias = file->start - (lowest->address - lowest->offset);
+	vec_each (code, &object->binary->code)
+		if (code->start + suspect.bias < suspect.end &&
+		    code->end + suspect.bias > suspect.start)
+			space_map(&process->space, suspect);
 }
 
 /* Partway through exec, the registers are still the old program's, whose memory is gone. */

@@ -45,7 +45,7 @@ struct converter {
 	struct namer *namer;
 	struct object *kernel, *nowhere;
 	/** The parts of the kernel that are not where its symbols say. The caller may fill it. */
-	address_space kernel_space;
+	struct address_space kernel_space;
 	VEC(struct object *) own_objects;
 	uint32_t system_call;  /* the location that stands for the kernel as a whole */
 	uint32_t counting;     /* and the one for the cost of counting calls */

@@ -85,10 +85,25 @@ static void recognise_copied_code(const struct site_finder *finder, struct mappi
 		mapping->object = replaced;
 }
 
+/* After a fork, each process goes on to generate code of its own in the same memory. */
+static const struct mapping *settle_generated(const struct site_finder *finder,
+                                              const struct mapping *found, uint64_t pc)
+{
+	struct mapping mapping = *found;
+	if (mapping.replaced)
+		recognise_copied_code(finder, &mapping, pc);
+	if (mapping.object->kind == OBJECT_GENERATED)
+		mapping.object = jit_object(finder->converter, finder->process);
+	if (!found->replaced && mapping.object == found->object)
+		return found;
+	space_map(&finder->process->space, mapping);
+	return space_find(&finder->process->space, pc);
+}
+
 struct site site_in_process(void *context, uint64_t pc, enum pc_kind kind)
 {
 	struct site_finder *finder = context;
-	struct mapping *mapping = finder->latest;
+	const struct mapping *mapping = finder->latest;
 	uint64_t within = pc - (kind == PC_RETURN);
 	if (!mapping || within < mapping->start || within >= mapping->end)
 		mapping = finder->latest = space_find(&finder->process->space, within);
@@ -98,11 +113,8 @@ struct site site_in_process(void *context, uint64_t pc, enum pc_kind kind)
 			return (struct site){unwind_rule_of_kind(RULE_NOT_A_FRAME), NO_ID};
 		return site_in_object(finder, finder->converter->nowhere, 0, PC_EXACT);
 	}
-	if (mapping->replaced)
-		recognise_copied_code(finder, mapping, within);
-	/* After a fork, each process goes on to generate code of its own in the same memory. */
 	if (mapping->object->kind == OBJECT_GENERATED)
-		mapping->object = jit_object(finder->converter, finder->process);
+		mapping = finder->latest = settle_generated(finder, mapping, within);
 	uint64_t address = mapping->object->kind == OBJECT_BINARY ? pc - mapping->bias : pc;
 	return site_in_object(finder, mapping->object, address, kind);
 }

@@ -9,7 +9,7 @@ struct site_finder {
 	struct process *process;
 	bool trusted; /* someone else followed the stack, so take each address for a frame */
 	const struct register_layout *layout; /* unless trusted */
-	struct mapping *latest;               /* callers are mostly in their callee's binary */
+	const struct mapping *latest;         /* callers are mostly in their callee's binary */
 };
 
 /** A walk's `site_at`, for a struct site_finder. */

@@ -7,16 +7,27 @@ struct mapping {
 	uint64_t start, end;
 	uint64_t bias; /* a runtime address less this is an address in the object */
 	struct object *object;
-	/** For memory without a file: the binary that was mapped here before, whose bias it keeps.
-	 */
+	/** For memory without a file: the binary that was here before, whose bias it keeps. */
 	struct object *replaced;
 	uint32_t origin; /* see raw_mapping_origin */
 };
 
-typedef VEC(struct mapping) address_space; /* sorted and disjoint */
+struct address_space {
+	struct space_node *root;
+};
 
 /** Puts `mapping` in the place of whatever it overlaps. */
-void space_map(address_space *space, struct mapping mapping);
-void space_copy(address_space *space, const address_space *from);
+void space_map(struct address_space *space, struct mapping mapping);
+/** Takes the same time however large `from` is. */
+void space_copy(struct address_space *space, const struct address_space *from);
+/** Leaves it empty. */
+void space_deinit(struct address_space *space);
 /** NULL if nothing is there. Valid until the space changes. */
-struct mapping *space_find(const address_space *space, uint64_t address);
+const struct mapping *space_find(const struct address_space *space, uint64_t address);
+/** The start of the highest mapping, or 0. */
+uint64_t space_top(const struct address_space *space);
+
+static inline bool space_is_empty(const struct address_space *space)
+{
+	return !space->root;
+}

@@ -31,7 +31,7 @@ struct process *tasks_process(struct tasks *tasks, uint32_t pid)
 
 static void end_process(struct process **slot)
 {
-	vec_deinit(&(*slot)->space);
+	space_deinit(&(*slot)->space);
 	free(TAKE(*slot));
 }
 
@@ -91,7 +91,7 @@ void tasks_deinit(struct tasks *tasks)
 
 static void start_image(struct tasks *tasks, struct process *process)
 {
-	process->space.count = 0;
+	space_deinit(&process->space);
 	process->program = process->generated = process->inherited = NULL;
 	process->image = ++tasks->images;
 }

@@ -10,7 +10,7 @@ enum { TASK_NAME_SIZE = 16 };
 struct process {
 	uint32_t pid;
 	char name[TASK_NAME_SIZE];
-	address_space space;
+	struct address_space space;
 	struct object *program;   /* the first file that exec mapped */
 	struct object *generated; /* its code that no file holds; NULL until there is some */
 	struct object *inherited; /* the generated code that it was forked with, or NULL */

@@ -70,7 +70,7 @@ static uint64_t called_entry(const struct binary *binary, struct frame_table *fr
 }
 
 /* One of the two above, remembered, and in runtime addresses. */
-static uint64_t entry_for(struct skipped_callers *callers, const address_space *space,
+static uint64_t entry_for(struct skipped_callers *callers, const struct address_space *space,
                           uint64_t address, bool is_leaf)
 {
 	const struct mapping *mapping = space_find(space, address);
@@ -88,8 +88,8 @@ static uint64_t entry_for(struct skipped_callers *callers, const address_space *
 	return entry == UNKNOWN ? UNKNOWN : entry + mapping->bias;
 }
 
-bool skipped_caller(struct skipped_callers *callers, const address_space *space, uint64_t leaf,
-                    uint64_t next, uint64_t *ret)
+bool skipped_caller(struct skipped_callers *callers, const struct address_space *space,
+                    uint64_t leaf, uint64_t next, uint64_t *ret)
 {
 	if (entry_for(callers, space, leaf, true) == UNKNOWN)
 		return false;

@@ -27,5 +27,5 @@ void skipped_callers_deinit(struct skipped_callers *callers);
  * Whether a caller is missing between the instruction `leaf` and the return address `next`. If so,
  * *ret is the runtime address of its entry, or UNKNOWN where the call does not tell.
  */
-bool skipped_caller(struct skipped_callers *callers, const address_space *space, uint64_t leaf,
-                    uint64_t next, uint64_t *ret);
+bool skipped_caller(struct skipped_callers *callers, const struct address_space *space,
+                    uint64_t leaf, uint64_t next, uint64_t *ret);

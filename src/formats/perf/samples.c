@@ -110,7 +110,7 @@ static bool follow_frame_pointers(struct perf_samples *samples, const struct per
 	size_t in_kernel = count_in_kernel(&samples->sample), count = frames->count;
 	if (count == in_kernel)
 		return count < event->max_stack &&
-		       !(event->lacks_user_chain && process->space.count);
+		       !(event->lacks_user_chain && !space_is_empty(&process->space));
 	/* Where code keeps no frame pointer, the walk takes data for return addresses. */
 	while (frames->count > in_kernel + 1 && !object_at(process, vec_last(frames)))
 		frames->count--;
