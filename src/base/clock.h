@@ -8,6 +8,11 @@
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_SECOND UINT64_C(1000000000)
 
+static inline struct timespec ns_timespec(uint64_t time)
+{
+	return (struct timespec){(time_t)(time / NS_PER_SECOND), (long)(time % NS_PER_SECOND)};
+}
+
 static inline uint64_t timespec_ns(struct timespec time)
 {
 	return time.tv_sec * NS_PER_SECOND + time.tv_nsec;

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
+#include "base/limits.h"
 
 static uintptr_t page_size;
 
@@ -33,15 +34,17 @@ static void guard_mappings(void)
 
 static bool read_to_end(int fd, struct buffer *buffer)
 {
-	for (;;) {
-		vec_reserve(buffer, 4096);
-		ssize_t got =
-		        read(fd, buffer->at + buffer->count, buffer->capacity - buffer->count);
+	enum { LEAST_READ = 4096, MOST_READ = 16 << 20 };
+	while (buffer->count <= STREAM_LIMIT) {
+		vec_reserve(buffer, LEAST_READ);
+		ssize_t got = read(fd, buffer->at + buffer->count,
+		                   MIN(buffer->capacity - buffer->count, MOST_READ));
 		if (got > 0)
 			buffer->count += got;
 		else if (got == 0 || errno != EINTR)
 			return got == 0;
 	}
+	return false;
 }
 
 struct error *file_contents_from_fd(int fd, struct file_contents *ret)
@@ -58,7 +61,12 @@ struct error *file_contents_from_fd(int fd, struct file_contents *ret)
 	}
 	AUTO(vec_deinit) struct buffer buffer = {0};
 	if (!read_to_end(fd, &buffer))
-		return error_errno("cannot read");
+		return buffer.count <= STREAM_LIMIT
+		               ? error_errno("cannot read")
+		               : error_hint(error_new("it is longer than %d GiB, the limit for a "
+		                                      "pipe or device",
+		                                      (int)(STREAM_LIMIT >> 30)),
+		                            "save it in a file, and name that");
 	*ret = (struct file_contents){.bytes = {TAKE(buffer.at), buffer.count}};
 	return NULL;
 }
@@ -75,8 +83,15 @@ struct error *file_contents_read(const char *path, struct file_contents *ret)
 
 void file_contents_release(const struct file_contents *contents)
 {
-	if (contents->mapped)
-		madvise((void *)contents->bytes.at, contents->bytes.size, MADV_DONTNEED);
+	file_contents_release_part(contents, contents->bytes);
+}
+
+void file_contents_release_part(const struct file_contents *contents, struct bytes part)
+{
+	if (!contents->mapped || !part.size)
+		return;
+	size_t lead = (uintptr_t)part.at % page_size;
+	madvise((void *)(part.at - lead), lead + part.size, MADV_DONTNEED);
 }
 
 void file_contents_deinit(struct file_contents *contents)

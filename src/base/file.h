@@ -19,6 +19,7 @@ MUST_USE struct error *file_contents_from_fd(int fd, struct file_contents *ret);
 MUST_USE struct error *file_contents_read(const char *path, struct file_contents *ret);
 /** Gives back the memory of a mapped file, whose pages are read again when next touched. */
 void file_contents_release(const struct file_contents *contents);
+void file_contents_release_part(const struct file_contents *contents, struct bytes part);
 void file_contents_deinit(struct file_contents *contents);
 DEFINE_DEINIT(file_contents_deinit, struct file_contents)
 

@@ -3,13 +3,14 @@
 #include <libdeflate.h>
 #include <lzma.h>
 #include <pthread.h>
-#include <sys/mman.h>
 #include <zstd.h>
 
+#include "base/clock.h"
 #include "base/limits.h"
 
 enum { COMPRESSED_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which older C libraries lack */
-enum { HUGE_PAGE = 2 << 20, XZ_STEP = 64 << 10, WORTH_A_THREAD = 256 << 10 };
+enum { XZ_STEP = 64 << 10, WORTH_A_THREAD = 256 << 10, WORTH_RELEASING = 8 << 20 };
+#define RELEASE_INTERVAL (20 * NS_PER_MS)
 
 struct packed {
 	uint32_t method;
@@ -46,33 +47,41 @@ static struct packed read_header(const struct binary *binary, const struct secti
 	return packed;
 }
 
-/* Gives the kernel advice about the whole pages within `bytes`. */
-static void advise(struct bytes bytes, int advice)
-{
-	size_t page = sysconf(_SC_PAGESIZE), lead = -(uintptr_t)bytes.at % page;
-	if (bytes.size > lead + page)
-		madvise((void *)(bytes.at + lead), (bytes.size - lead) / page * page, advice);
-}
-
-/* The size may be a lie, so a failure to allocate is damage, not a lack of memory. */
-static void *allocate(uint64_t size)
-{
-	if (size < HUGE_PAGE)
-		return malloc(MAX(size, 1));
-	/* Faulting in small pages would take a third as long again as filling them. */
-	void *memory = NULL;
-	if (posix_memalign(&memory, HUGE_PAGE, size) != 0)
-		return NULL;
-	advise((struct bytes){memory, size}, MADV_HUGEPAGE);
-	return memory;
-}
-
 static bool unpack(struct packed packed, void *out)
 {
 	if (packed.method == COMPRESSED_ZSTD)
 		return ZSTD_decompress(out, packed.size, packed.bytes.at, packed.bytes.size) ==
 		       packed.size;
 	return packed.method == ELFCOMPRESS_ZLIB && inflate_zlib(packed.bytes, out, packed.size);
+}
+
+struct unpacking {
+	struct packed packed;
+	void *out;
+};
+
+static void *run_unpacking(void *argument)
+{
+	struct unpacking *unpacking = argument;
+	return unpack(unpacking->packed, unpacking->out) ? argument : NULL;
+}
+
+/* libdeflate takes its input whole, so a second thread gives back the pages that it has read. */
+static bool unpack_from_file(const struct file_contents *file, struct packed packed, void *out)
+{
+	struct unpacking unpacking = {packed, out};
+	pthread_t thread;
+	void *done = NULL;
+	bool apart = packed.bytes.size >= WORTH_RELEASING &&
+	             pthread_create(&thread, NULL, run_unpacking, &unpacking) == 0;
+	if (!apart)
+		done = run_unpacking(&unpacking);
+	do {
+		struct timespec until = ns_timespec(clock_read(CLOCK_REALTIME) + RELEASE_INTERVAL);
+		apart = apart && pthread_timedjoin_np(thread, &done, &until) != 0;
+		file_contents_release_part(file, packed.bytes);
+	} while (apart);
+	return done;
 }
 
 const struct section *section_data_find(const struct binary *binary, const char *name)
@@ -107,14 +116,13 @@ struct error *section_data_read(const struct binary *binary, const struct sectio
 	if (packed.size > limit)
 		return error_new("%s: section %s is damaged, or " UNPACKS_TOO_FAR, binary->path,
 		                 section->name, (uintmax_t)limit >> 20);
-	void *out = packed.bytes.size ? allocate(packed.size) : NULL;
-	if (!out || !unpack(packed, out)) {
+	/* The size may be a lie, so a failure to allocate is damage, not a lack of memory. */
+	void *out = packed.bytes.size ? mem_try_bulk(packed.size) : NULL;
+	if (!out || !unpack_from_file(&binary->contents, packed, out)) {
 		free(out);
 		return error_new("%s: section %s is damaged: it cannot be decompressed",
 		                 binary->path, section->name);
 	}
-	if (binary->contents.mapped)
-		advise(packed.bytes, MADV_DONTNEED);
 	*ret = (struct section_data){{out, packed.size}, out};
 	return NULL;
 }

@@ -110,7 +110,7 @@ static void wait_until(struct recorder *recorder, uint64_t time)
 {
 	struct session *session = &recorder->session;
 	uint64_t now = clock_now(), span = time - MIN(time, now);
-	struct timespec timeout = {(time_t)(span / NS_PER_SECOND), (long)(span % NS_PER_SECOND)};
+	struct timespec timeout = ns_timespec(span);
 	ppoll(session->waits.at, session->waits.count, &timeout, NULL);
 	vec_each (wait, &session->waits)
 		if (wait->revents & (POLLHUP | POLLNVAL))

@@ -154,6 +154,8 @@ static struct error *print_listings(const struct options *options, struct gprof_
 	if (options->static_arcs &&
 	    !(program && program->resolver && instruction_set_for(program->binary->machine)))
 		intern(notes, "-c is ignored: it needs an executable for x86 or aarch64");
+	listing->bin_width = bin_width(input);
+	gmon_deinit(&input->sum);
 	TRY(gprof_input_complete(input, options->show_unused || listing->listings[GPROF_SOURCE],
 	                         options->static_arcs));
 	if (listing->listings[GPROF_GRAPH] && !gprof_has_graph(input->profile)) {
@@ -163,7 +165,6 @@ static struct error *print_listings(const struct options *options, struct gprof_
 		intern(notes, "there is no call graph, as the profile names no callers");
 	}
 	listing->functions = input->functions.at;
-	listing->bin_width = bin_width(input);
 	gprof_print(input->profile, listing, notes, stdout);
 	return NULL;
 }
@@ -178,6 +179,7 @@ static struct error *run(struct invocation *invocation)
 	AUTO(listing_options_deinit) struct gprof_options listing = {0};
 	TRY(read_options(options, &listing));
 	choose_listings(options, &listing);
+	mem_return_early();
 	AUTO(gprof_input_deinit) struct gprof_input input = {!needs_lines(&listing)};
 	TRY(gprof_input_load(&input, invocation->operands, options->symbol_list));
 	AUTO(interner_deinit) struct interner notes = {0};

@@ -108,9 +108,10 @@ static void add_static_arcs(struct image *program, struct profile *profile, uint
 	}
 }
 
-static void describe_function(const struct image *program, uint32_t id, struct gprof_function *ret)
+static void describe_function(struct gprof_input *input, const struct image_function *own)
 {
-	const struct image_function *own = &program->functions.at[id];
+	const struct image *program = input->program;
+	struct gprof_function *ret = &input->functions.at[own->row];
 	ret->address = own->function->entry;
 	ret->local = own->local;
 	/* The index gives the file of a static function. */
@@ -118,7 +119,9 @@ static void describe_function(const struct image *program, uint32_t id, struct g
 		return;
 	struct place place = resolver_find(program->resolver, (struct elf_addr){ret->address});
 	if (place.frame_count) {
-		ret->file = place.frames[place.frame_count - 1].file;
+		uint32_t file =
+		        profile_string(input->profile, place.frames[place.frame_count - 1].file);
+		ret->file = profile_text(input->profile, file);
 		ret->line = place.frames[place.frame_count - 1].line;
 	}
 }
@@ -153,8 +156,9 @@ struct error *gprof_input_complete(struct gprof_input *input, bool add_unused, b
 		         {row->address, profile_text(profile, row->file), row->line});
 	for (uint32_t id = 0; program && id < program->functions.count; id++)
 		if (program->functions.at[id].row != NO_ID)
-			describe_function(program, id,
-			                  &input->functions.at[program->functions.at[id].row]);
+			describe_function(input, &program->functions.at[id]);
+	if (program)
+		image_destroy(TAKE(input->program));
 	return NULL;
 }
 

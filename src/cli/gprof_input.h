@@ -21,7 +21,9 @@ struct gprof_input {
 /** `operands` are "[EXECUTABLE] [FILE...]", and end with NULL. `symbol_list` may be NULL. */
 MUST_USE struct error *gprof_input_load(struct gprof_input *input, char *const *operands,
                                         const char *symbol_list);
-/** Fills `functions`, after adding those that never ran, and calls that were never made, if told.
+/**
+ * Fills `functions`, after adding those that never ran, and calls that were never made, if told.
+ * Then it lets go of `program`.
  */
 MUST_USE struct error *gprof_input_complete(struct gprof_input *input, bool add_unused,
                                             bool static_arcs);

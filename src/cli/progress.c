@@ -36,7 +36,7 @@ static void *show(void *context)
 	bool drawn = false;
 	pthread_mutex_lock(&progress->lock);
 	for (uint64_t due = start + NS_PER_SECOND; !progress->ended;) {
-		struct timespec until = {due / NS_PER_SECOND, due % NS_PER_SECOND};
+		struct timespec until = ns_timespec(due);
 		if (!pthread_cond_clockwait(&progress->ending, &progress->lock, CLOCK_MONOTONIC,
 		                            &until))
 			continue;

@@ -75,9 +75,12 @@ void filter_profile(struct graph *graph, bool choose_time)
 	struct profile *part = &graph->profile;
 	*part = *whole;
 	part->samples = (__typeof__(part->samples)){0};
+	filter_samples(graph, choose_time);
+	graph->owns_calls = graph->selection->options->deleted_arcs.count;
+	if (!graph->owns_calls)
+		return;
 	part->stacks = (__typeof__(part->stacks)){0};
 	part->arcs = (__typeof__(part->arcs)){0};
-	filter_samples(graph, choose_time);
 	vec_each (stack, &whole->stacks)
 		vec_push(&part->stacks, *stack);
 	vec_each (arc, &whole->arcs)

@@ -214,8 +214,10 @@ void graph_init(struct graph *graph, const struct selection *selection, bool cho
 void graph_deinit(struct graph *graph)
 {
 	vec_deinit(&graph->profile.samples);
-	vec_deinit(&graph->profile.stacks);
-	vec_deinit(&graph->profile.arcs);
+	if (graph->owns_calls) {
+		vec_deinit(&graph->profile.stacks);
+		vec_deinit(&graph->profile.arcs);
+	}
 	vec_deinit(&graph->nodes);
 	vec_deinit(&graph->arcs);
 	digraph_deinit(&graph->out);

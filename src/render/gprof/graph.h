@@ -28,7 +28,8 @@ struct graph_arc {
 
 struct graph {
 	const struct selection *selection;
-	struct profile profile;       /* borrows all but its samples, stacks and arcs */
+	struct profile profile;       /* borrows all but its samples */
+	bool owns_calls;              /* it has its own stacks and arcs too */
 	VEC(struct graph_node) nodes; /* starts with the profile's functions */
 	VEC(struct graph_arc) arcs;
 	struct digraph out, in; /* both have the arcs' ids */
