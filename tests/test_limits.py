@@ -2,6 +2,7 @@
 
 import gzip
 import lzma
+import re
 import resource
 import struct
 import zlib
@@ -84,14 +85,76 @@ def test_long_cxx_names_are_demangled():
     assert name_of(f"_Z1f{argument * 200}") == f"f({', '.join([spelled] * 200)})"
 
 
+def silent_cxx(depth):
+    """A pack expansion of a type that doubles at each level, and is searched before any is printed."""
+    numbers = [str(n) if n < 10 else chr(ord("A") + n - 10) for n in range(36)]
+    numbers += ["1" + digit for digit in numbers]
+    inner = "1aIiiE"
+    for level in range(depth):
+        inner = f"S_I{inner}S{numbers[level]}_E"
+    return f"_Z1f1aDp{inner}"
+
+
+def doubling_d(depth):
+    """Each argument is an associative array from the one before to the one before."""
+    symbol, latest = "_D1fFHii", 5
+    for _ in range(depth):
+        start = len(symbol)
+        symbol += "H" + "".join(f"Q{chr(ord('a') + at - latest)}" for at in (start + 1, start + 3))
+        latest = start
+    return symbol + "Zv"
+
+
 @pytest.mark.parametrize("symbol", [
+    silent_cxx(60),
+    doubling_d(60),
+    "_RINvC1a1fuEINvC1a1gFGzzzzzzzzzz_EuE",
     "_Z1f" + "P" * 500_000 + "i",
     "_Z1fIiEv" + ("1aI" + "1aIiERT_" * 100 + "E") * 1000,
     "_Z1f1aIiiE" + "".join(f"S_IS{n}_S{n}_E" for n in "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"),
     "_D1fF" + "P" * 100_000 + "iZv",
-], ids=["deep", "wide", "doubling", "D"])
+], ids=["silent", "doubling D", "lifetimes", "deep", "wide", "doubling", "D"])
 def test_symbols_that_cannot_be_demangled_are_kept(symbol):
     assert name_of(symbol) == symbol
+
+
+def test_many_such_symbols_take_no_longer_than_a_few():
+    symbols = [doubling_d(60).replace("1f", f"5f{number}") for number in range(1000, 3000)]
+    text = "".join(f"{symbol} 1\n" for symbol in [*symbols, doubling_d(1)])
+    names = capped("export", write(text), "--format", "folded").stdout
+    assert sorted(names.splitlines()) == [
+        f"{name} 1" for name in [*symbols, "f(int[int], int[int][int[int]])"]]
+
+
+def test_many_functions_that_share_a_huge_name():
+    numbers = [varint(number) for number in range(1, 100_000)]
+    tables = b"".join(
+        field(2, field(1, number) + field(2, b"\1"))
+        + field(4, b"\x08" + number + field(4, b"\x08" + number))
+        + field(5, b"\x08" + number + b"\x10\3\x28" + number) for number in numbers)
+    name = "f" * 8 * MIB
+    strings = b"".join(field(6, text) for text in [b"", b"samples", b"count", name.encode()])
+    assert "the limit for its size" in refusal(field(1, b"\x08\1\x10\2") + tables + strings)
+    files = "".join(f"fl=f{number}\nfn=(1)\n1 1\n" for number in range(100_000))
+    assert "the limit for its size" in refusal(f"events: Ir\nfn=(1) {name}\n{files}")
+
+
+def test_many_mappings_in_falling_order_and_many_forks():
+    file = PerfFile()
+    for page in range(300_000, 0, -1):
+        file.mmap(f"/absent/{page % 3}", page << 12, 1 << 12)
+    for child in range(100, 20_100):
+        file.fork(child, 1)
+        file.mmap("/absent/own", child << 12, 1 << 12, time=2, pid=child)
+    for pid, page in [(100, 100), (100, 101), (7, 100)]:
+        file.sample(page << 12, time=3, pid=pid)
+    text = capped("report", write(file.as_file()), "--by", "binary", "--format", "csv").stdout
+    assert sorted(re.findall(r"/absent/(\w+)", text)) == ["1", "2", "own"]
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer would copy the 4 GiB")
+def test_endless_input():
+    assert "longer than 4 GiB" in truprof("report", "/dev/zero", status=1).stderr
 
 
 def test_long_ocaml_names_are_demangled():

@@ -1,4 +1,5 @@
 /* pprof's profile.proto. */
+#include "base/limits.h"
 #include "formats/imported.h"
 #include "formats/pprof/tables.h"
 #include "profile/limits.h"
@@ -260,6 +261,9 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 	TRY(add_events(&import));
 	vec_each (message, &tables->messages[PROFILE_SAMPLE])
 		TRY(add_sample(&import, *message));
+	if (pprof_uses_too_much_text(tables))
+		return error_new("with its names spelled out, it " UNPACKS_TOO_FAR,
+		                 (uintmax_t)unpacked_limit(file.size) >> 20);
 	if (tables->lacks_strings || !import.columns.count)
 		return pprof_damage(tables, (struct bytes){file.at + file.size},
 		                    "it ends without all of its strings");

@@ -4,6 +4,8 @@
 
 /* A report spells out the inlined frames of each row of the stacks. */
 enum { FRAMES_ALLOWED = 16 << 20, FRAMES_PER_ROW = 100 };
+/* And the strings of each function, though many may share them. */
+enum { TEXT_ALLOWED = 256 << 20, TEXT_PER_FUNCTION = 4096 };
 
 struct error *profile_check_events(uint64_t count)
 {
@@ -21,13 +23,28 @@ struct error *profile_check_depth(uint64_t depth)
 	return NULL;
 }
 
+static size_t length_of(const struct profile *profile, uint32_t string)
+{
+	return string == NO_ID ? 0 : strlen(profile_text(profile, string));
+}
+
 static struct error *check_names(const struct profile *profile)
 {
-	vec_each (function, &profile->functions)
-		if (strnlen(profile_text(profile, function->name), NAME_LENGTH_LIMIT + 1) >
-		    NAME_LENGTH_LIMIT)
+	uint64_t text = 0,
+	         limit = TEXT_ALLOWED + TEXT_PER_FUNCTION * (uint64_t)profile->functions.count;
+	vec_each (function, &profile->functions) {
+		size_t length = length_of(profile, function->name);
+		if (length > NAME_LENGTH_LIMIT)
 			return error_new("a function's name is longer than the limit of %d MiB",
 			                 NAME_LENGTH_LIMIT >> 20);
+		text += length + length_of(profile, function->symbol) +
+		        length_of(profile, function->aliases) +
+		        length_of(profile, function->module) + length_of(profile, function->file);
+		if (text > limit)
+			return error_new("its functions' names and files come to more than %ju "
+			                 "MiB, the limit for its size",
+			                 (uintmax_t)limit >> 20);
+	}
 	return NULL;
 }
 

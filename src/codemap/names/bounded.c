@@ -1,39 +1,106 @@
+#include <ctype.h>
 #include <libiberty/demangle.h>
 #include <pthread.h>
 #include <setjmp.h>
+#include <stdatomic.h>
 
 #include "codemap/names/demangler.h"
+#include "codemap/names/watchdog.h"
 
 /*
  * libiberty's own limit refuses C++ symbols of over 1,024 bytes, which templates often make.
  * Back-references let a short symbol stand for a name of any length, so that has a limit too.
  */
-enum { MAX_SYMBOL = 1 << 20, MAX_NAME = 4 << 20 };
+enum { MAX_SYMBOL = 1 << 20, MAX_NAME = 4 << 20, MAX_GROWTH = 4096 };
 enum { STACK_AT_HAND = 1 << 20, MAX_STACK = 1 << 30, STACK_PER_BYTE = 512, STACK_PER_PAIR = 64 };
+/* They can also make work that prints nothing. So many references cannot make much. */
+enum { HARMLESS_REFERENCES = 24 };
+enum { PATIENT_TICKS = 10, MOST_TIMEOUTS = 20 };
+
+static atomic_uint timeouts;
 
 struct job {
 	libiberty_demangler *demangler;
-	const char *symbol;
+	char *symbol; /* a copy */
+	size_t length;
 	int options;
 	struct buffer *name;
-	bool succeeded;
-	jmp_buf too_long;
+	bool is_watched, too_long, succeeded;
+	volatile sig_atomic_t in_own_code;
+	struct watchdog watchdog;
+	jmp_buf give_up;
 };
+
+/* D's demangler keeps its work on the heap. */
+static bool may_jump_out(const struct job *job)
+{
+	return !(job->options & DMGL_DLANG);
+}
 
 static void put(const char *text, size_t size, void *context)
 {
 	struct job *job = context;
-	if (job->name->count + size > MAX_NAME)
-		longjmp(job->too_long, 1);
-	buffer_add(job->name, text, size);
+	job->in_own_code = true;
+	job->too_long |= job->name->count + size > MIN(MAX_NAME, MAX_GROWTH * job->length);
+	if (!job->too_long)
+		buffer_add(job->name, text, size);
+	else if (may_jump_out(job))
+		longjmp(job->give_up, 1);
+	job->in_own_code = false;
+}
+
+/*
+ * A parser whose input is wiped fails, and frees what it has. That leaves only loops that neither
+ * read nor allocate, and D's demangler has none. A jump out of those is safe.
+ */
+static void interrupt(struct watchdog *watchdog, unsigned ticks)
+{
+	struct job *job = CONTAINER_OF(watchdog, struct job, watchdog);
+	if (ticks == PATIENT_TICKS)
+		memset(job->symbol, 0, job->length);
+	if (ticks > PATIENT_TICKS && !job->in_own_code && may_jump_out(job))
+		longjmp(job->give_up, 1);
+}
+
+static void run_demangler(struct job *job)
+{
+	if (setjmp(job->give_up))
+		return;
+	if (job->is_watched)
+		job->is_watched = watchdog_start(&job->watchdog);
+	job->succeeded = job->demangler(job->symbol, job->options, put, job) && !job->too_long;
+	job->in_own_code = true;
 }
 
 static void *run(void *context)
 {
 	struct job *job = context;
-	if (!setjmp(job->too_long))
-		job->succeeded = job->demangler(job->symbol, job->options, put, job);
+	run_demangler(job);
+	if (job->is_watched)
+		watchdog_stop(&job->watchdog);
+	if (job->watchdog.ticks >= PATIENT_TICKS) {
+		job->succeeded = false;
+		timeouts++;
+	}
 	return NULL;
+}
+
+/* Errs on the safe side, as it does not tell names from the codes between them. */
+static bool may_take_long(const char *symbol)
+{
+	size_t references = 0;
+	for (const char *at = symbol + 2; *at; at++) {
+		if (symbol[1] == 'D')
+			references += *at == 'Q' ? 2 : 0;
+		else if (symbol[1] == 'R' && *at == 'G')
+			return true; /* it may count lifetimes up to any number */
+		else if (symbol[1] == 'R')
+			references += *at == 'B';
+		else
+			references += (*at == '_' && (isdigit(at[-1]) || isupper(at[-1]))) ||
+			              (*at == 'v' && at[-1] == 'c'); /* a cast is parsed twice */
+	}
+	return references > HARMLESS_REFERENCES;
 }
 
 /* libiberty keeps all on the stack, with room for each template in the scope of each reference. */
@@ -61,9 +128,18 @@ static void run_on_own_stack(struct job *job, size_t size)
 bool demangle_bounded(libiberty_demangler *demangler, const char *symbol, int options,
                       struct buffer *name)
 {
-	struct job job = {demangler, symbol, options, name};
 	size_t length = strlen(symbol);
-	uint64_t stack = length <= MAX_SYMBOL ? stack_needed(symbol, length) : UINT64_MAX;
+	AUTO(free) char *copy = mem_string(symbol);
+	struct job job = {demangler,
+	                  copy,
+	                  length,
+	                  options,
+	                  name,
+	                  may_take_long(symbol),
+	                  .watchdog = {interrupt}};
+	if (length > MAX_SYMBOL || (job.is_watched && timeouts >= MOST_TIMEOUTS))
+		return false;
+	uint64_t stack = stack_needed(symbol, length);
 	if (stack <= STACK_AT_HAND)
 		run(&job);
 	else if (stack <= MAX_STACK)

@@ -48,6 +48,6 @@ bool demangle_rust(const struct mangled *in, struct decoded *out);
 typedef int libiberty_demangler(const char *symbol, int options,
                                 void (*put)(const char *text, size_t size, void *context),
                                 void *context);
-/** Runs one of libiberty's demanglers, within limits on the symbol's and the name's length. */
+/** Runs one of libiberty's demanglers, within limits on lengths and time. D's needs DMGL_DLANG. */
 bool demangle_bounded(libiberty_demangler *demangler, const char *symbol, int options,
                       struct buffer *name);

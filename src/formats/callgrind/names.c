@@ -1,5 +1,7 @@
 #include "formats/callgrind/names.h"
 
+#include <limits.h>
+
 #include "formats/imported.h"
 #include "process/describe.h"
 
@@ -12,6 +14,7 @@ void callgrind_names_deinit(struct callgrind_names *names)
 		map_deinit(&object->unnamed);
 	vec_deinit(&names->objects);
 	map_deinit(&names->object_ids);
+	map_deinit(&names->demangled);
 }
 
 /* The link-time address that stands for a function's name, or UNKNOWN. */
@@ -56,7 +59,6 @@ static bool fits(const struct callgrind_object *object, struct resolver *resolve
 
 void callgrind_names_find_binaries(struct callgrind_names *names, uint64_t ran_by_ns)
 {
-	names->latest_id = NO_ID;
 	vec_each (object, &names->objects) {
 		struct binary_claim claim = {
 		        .path = profile_text(names->profile, object->path),
@@ -105,7 +107,7 @@ static uint32_t unnamed_function(struct callgrind_names *names, uint32_t path, u
 	uint32_t id = function_in_map(profile, object, address == UNKNOWN ? entry : address);
 	if (id != NO_ID)
 		return id;
-	uint32_t name = intern_printf(&profile->strings, "%s+%#jx",
+	uint32_t name = intern_printf(&profile->strings, "%.*s+%#jx", NAME_MAX,
 	                              path_name(profile_text(profile, path)), (uintmax_t)entry);
 	struct profile_function row = profile_imported_function(object->binary, name);
 	row.address = entry;
@@ -115,8 +117,6 @@ static uint32_t unnamed_function(struct callgrind_names *names, uint32_t path, u
 uint32_t callgrind_names_function(struct callgrind_names *names, struct callgrind_function function,
                                   uint64_t address)
 {
-	if (names->latest_id != NO_ID && memcmp(&function, &names->latest, sizeof(function)) == 0)
-		return names->latest_id;
 	const char *name = profile_text(names->profile, function.name);
 	if (!name || equal(name, "???"))
 		return NO_ID;
@@ -124,10 +124,13 @@ uint32_t callgrind_names_function(struct callgrind_names *names, struct callgrin
 	uint64_t entry = address_in_name(names, function);
 	if (entry != UNKNOWN)
 		return unnamed_function(names, function.object, entry, address);
-	struct profile_function row = imported_function(names->profile, binary, name);
+	uint32_t *demangled = map_slot(&names->demangled, function.name);
+	if (*demangled == NO_ID)
+		*demangled = imported_function(names->profile, binary, name).name;
+	struct profile_function row = profile_imported_function(binary, *demangled);
+	row.symbol = *demangled == function.name ? NO_ID : function.name;
 	row.file = function.file;
-	names->latest = function;
-	return names->latest_id = profile_function(names->profile, row);
+	return profile_function(names->profile, row);
 }
 
 bool callgrind_names_is_entry(struct callgrind_names *names, struct callgrind_function callee,

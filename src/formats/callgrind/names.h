@@ -20,9 +20,7 @@ struct callgrind_names {
 	struct binaries *binaries;
 	struct map object_ids;
 	VEC(struct callgrind_object) objects;
-	/* Entries come in runs, and demangling is slow. */
-	struct callgrind_function latest;
-	uint32_t latest_id;
+	struct map demangled; /* from the id of one string to that of another */
 };
 
 void callgrind_names_deinit(struct callgrind_names *names);

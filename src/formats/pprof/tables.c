@@ -1,5 +1,6 @@
 #include "formats/pprof/tables.h"
 
+#include "base/limits.h"
 #include "base/lines.h"
 #include "formats/imported.h"
 #include "process/describe.h"
@@ -57,6 +58,13 @@ void pprof_tables_deinit(struct pprof_tables *tables)
 	}
 	interner_deinit(&tables->strings);
 	vec_deinit(&tables->locations);
+	map_deinit(&tables->function_ids);
+	vec_deinit(&tables->functions);
+}
+
+bool pprof_uses_too_much_text(const struct pprof_tables *tables)
+{
+	return tables->text_used > unpacked_limit(tables->file.size);
 }
 
 const char *pprof_string(struct pprof_tables *tables, uint64_t index)
@@ -66,6 +74,9 @@ const char *pprof_string(struct pprof_tables *tables, uint64_t index)
 	if (index >= strings->count || !strings->at[index].size)
 		return NULL;
 	struct bytes text = strings->at[index];
+	tables->text_used += text.size;
+	if (pprof_uses_too_much_text(tables))
+		return NULL;
 	return interned(&tables->strings,
 	                intern_bytes(&tables->strings, (const char *)text.at, text.size));
 }
@@ -77,7 +88,7 @@ static bool find_row(const struct pprof_tables *tables, unsigned table, uint64_t
 	return place != NO_ID && proto_read_numbers(tables->messages[table].at[place], ret);
 }
 
-static struct profile_function function_row(struct pprof_tables *tables, uint32_t binary,
+static struct profile_function function_row(struct pprof_tables *tables,
                                             const struct proto_numbers *function)
 {
 	struct profile *profile = tables->profile;
@@ -85,7 +96,7 @@ static struct profile_function function_row(struct pprof_tables *tables, uint32_
 	const char *symbol = pprof_string(tables, function->of[FUNCTION_SYMBOL]);
 	if (!name)
 		name = symbol ? symbol : "[unknown]";
-	struct profile_function row = imported_function(profile, binary, name);
+	struct profile_function row = imported_function(profile, NO_ID, name);
 	if (symbol)
 		row.symbol = profile_string(profile, symbol);
 	row.file = profile_string(profile, pprof_string(tables, function->of[FUNCTION_FILE]));
@@ -93,16 +104,32 @@ static struct profile_function function_row(struct pprof_tables *tables, uint32_
 	return row;
 }
 
+/* A function has many lines, and its name is demangled only once. NULL if it is missing. */
+static const struct profile_function *find_function(struct pprof_tables *tables, uint64_t id)
+{
+	uint32_t *place = map_slot(&tables->function_ids, id);
+	struct proto_numbers numbers;
+	if (*place == NO_ID && find_row(tables, PROFILE_FUNCTION, id, &numbers)) {
+		*place = tables->functions.count;
+		vec_push(&tables->functions, function_row(tables, &numbers));
+	}
+	return *place == NO_ID ? NULL : &tables->functions.at[*place];
+}
+
 /* The last line is of the function that holds the code, and those before it are inlined. */
 static bool add_frames(struct pprof_tables *tables, const message_vec *lines,
                        struct profile_location *row)
 {
 	for (size_t i = lines->count; i-- > 0;) {
-		struct proto_numbers line, numbers;
-		if (!proto_read_numbers(lines->at[i], &line) ||
-		    !find_row(tables, PROFILE_FUNCTION, line.of[LINE_FUNCTION], &numbers))
+		struct proto_numbers line;
+		const struct profile_function *known =
+		        proto_read_numbers(lines->at[i], &line)
+		                ? find_function(tables, line.of[LINE_FUNCTION])
+		                : NULL;
+		if (!known)
 			return false;
-		struct profile_function function = function_row(tables, row->binary, &numbers);
+		struct profile_function function = *known;
+		function.binary = row->binary;
 		function.inlined = row->frame != NO_ID;
 		struct profile_frame frame = {profile_function(tables->profile, function),
 		                              function.file, line.of[LINE_NUMBER], row->frame};

@@ -13,14 +13,17 @@ struct pprof_tables {
 	struct binaries *binaries;
 	uint64_t ran_by_ns;
 
-	struct proto_numbers numbers;      /* of the whole profile */
-	message_vec messages[FIELD_LIMIT]; /* by field */
-	struct map ids[FIELD_LIMIT];       /* their places among the messages */
-	struct interner strings;           /* only those that are asked for */
-	id_vec locations;                  /* the profile's, by place; NO_ID until asked for */
-	bool is_cut;                       /* it ends within a field */
-	size_t whole_size;                 /* of the fields before that one */
-	bool lacks_strings;                /* one that is not there was asked for */
+	struct proto_numbers numbers;           /* of the whole profile */
+	message_vec messages[FIELD_LIMIT];      /* by field */
+	struct map ids[FIELD_LIMIT];            /* their places among the messages */
+	struct interner strings;                /* only those that are asked for */
+	id_vec locations;                       /* the profile's, by place; NO_ID until asked for */
+	struct map function_ids;                /* by their id in the file */
+	VEC(struct profile_function) functions; /* without their binary */
+	uint64_t text_used;                     /* the size of all strings that were asked for */
+	bool is_cut;                            /* it ends within a field */
+	size_t whole_size;                      /* of the fields before that one */
+	bool lacks_strings;                     /* one that is not there was asked for */
 };
 
 MUST_USE struct error *pprof_tables_load(struct pprof_tables *tables,
@@ -31,7 +34,9 @@ DEFINE_DEINIT(pprof_tables_deinit, struct pprof_tables)
 /** An error that gives the offset of `message`. */
 MAKES_ERROR struct error *pprof_damage(const struct pprof_tables *tables, struct bytes message,
                                        const char *what);
-/** NULL if it is empty or absent. The text lives as long as the tables. */
+/** Rows refer to strings, so a small file can stand for any amount of text. */
+bool pprof_uses_too_much_text(const struct pprof_tables *tables);
+/** NULL if it is empty or absent, or past that limit. The text lives as long as the tables. */
 const char *pprof_string(struct pprof_tables *tables, uint64_t index);
 /** The location that `sample` refers to. */
 MUST_USE struct error *pprof_location(struct pprof_tables *tables, struct bytes sample, uint64_t id,
