@@ -125,6 +125,9 @@ static void take_stop(struct stop_client *client, struct stop *stop)
 		vec_deinit(&held->locations);
 	}
 	thread->held.count = 0;
+	profile_note(converter->profile,
+	             "some stacks were beyond perf_event's reach, so their time goes to whole "
+	             "stacks that were read moments later");
 	thread->caught = row;
 	thread->expires_at = thread->rest_until + PATIENCE * deep->session->settings->period_ns;
 }
