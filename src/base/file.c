@@ -81,17 +81,16 @@ struct error *file_contents_read(const char *path, struct file_contents *ret)
 	return error_wrap(file_contents_from_fd(fd, ret), "%s", path);
 }
 
-void file_contents_release(const struct file_contents *contents)
+void file_release_pages(struct bytes mapped)
 {
-	file_contents_release_part(contents, contents->bytes);
+	size_t lead = (uintptr_t)mapped.at % page_size;
+	madvise((void *)(mapped.at - lead), lead + mapped.size, MADV_DONTNEED);
 }
 
-void file_contents_release_part(const struct file_contents *contents, struct bytes part)
+void file_contents_release(const struct file_contents *contents)
 {
-	if (!contents->mapped || !part.size)
-		return;
-	size_t lead = (uintptr_t)part.at % page_size;
-	madvise((void *)(part.at - lead), lead + part.size, MADV_DONTNEED);
+	if (contents->mapped)
+		file_release_pages(contents->bytes);
 }
 
 void file_contents_deinit(struct file_contents *contents)

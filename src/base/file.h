@@ -19,7 +19,8 @@ MUST_USE struct error *file_contents_from_fd(int fd, struct file_contents *ret);
 MUST_USE struct error *file_contents_read(const char *path, struct file_contents *ret);
 /** Gives back the memory of a mapped file, whose pages are read again when next touched. */
 void file_contents_release(const struct file_contents *contents);
-void file_contents_release_part(const struct file_contents *contents, struct bytes part);
+/** The same for a part. It would wipe the contents of a file that is not mapped. */
+void file_release_pages(struct bytes mapped);
 void file_contents_deinit(struct file_contents *contents);
 DEFINE_DEINIT(file_contents_deinit, struct file_contents)
 

@@ -2,9 +2,10 @@
 
 #include <ctype.h>
 
+#include "base/file.h"
 #include "base/limits.h"
 
-enum { START_SIZE = 1 << 20 };
+enum { START_SIZE = 1 << 20, RELEASE_STEP = 1 << 20 };
 
 struct lines lines_over(struct bytes file)
 {
@@ -12,6 +13,13 @@ struct lines lines_over(struct bytes file)
 		file = (struct bytes){file.at + 3, file.size - 3};
 	bool has_newline = file.size && memchr(file.at, '\n', file.size);
 	return (struct lines){.rest = file, .ending = has_newline ? '\n' : '\r'};
+}
+
+struct lines lines_through(struct bytes file, bool is_mapped)
+{
+	struct lines lines = lines_over(file);
+	lines.held = is_mapped ? file.at : NULL;
+	return lines;
 }
 
 struct lines lines_at_start(struct bytes file)
@@ -41,6 +49,10 @@ char *lines_next(struct lines *lines)
 	struct bytes rest = lines->rest;
 	if (!rest.size)
 		return NULL;
+	if (lines->held && rest.at - lines->held >= RELEASE_STEP) {
+		file_release_pages((struct bytes){lines->held, rest.at - lines->held});
+		lines->held = rest.at;
+	}
 	const uint8_t *end = memchr(rest.at, lines->ending, rest.size);
 	size_t length = end ? (size_t)(end - rest.at) : rest.size, taken = length + (end != NULL);
 	lines->rest = (struct bytes){rest.at + taken, rest.size - taken};
@@ -71,14 +83,6 @@ struct error *lines_error(const struct lines *lines, const char *format, ...)
 	buffer_vprintf(&message, format, arguments);
 	va_end(arguments);
 	return error_new("line %zu: %s", lines->number, buffer_string(&message));
-}
-
-bool scan_prefix(char **text, const char *prefix)
-{
-	if (!starts_with(*text, prefix))
-		return false;
-	*text += strlen(prefix);
-	return true;
 }
 
 static unsigned digit_value(char c)

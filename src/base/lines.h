@@ -6,6 +6,7 @@
 
 struct lines {
 	struct bytes rest;
+	const uint8_t *held; /* in a mapped file, where the pages that were not given back start */
 	struct buffer text;
 	char ending;
 	size_t number;     /* of the latest line, from 1 */
@@ -14,6 +15,8 @@ struct lines {
 
 /** Skips a byte order mark. */
 struct lines lines_over(struct bytes file);
+/** The same, but the memory of a mapped file is given back as it is read. */
+struct lines lines_through(struct bytes file, bool is_mapped);
 /** The start of a file, which is enough to tell its format. */
 struct lines lines_at_start(struct bytes file);
 /** Fails if a line is over the limit. Of an ordinary file it reads next to nothing. */
@@ -42,6 +45,13 @@ static inline char *skip_blanks(const char *text)
 }
 
 /** Steps over `prefix`, if the text starts with it. */
-bool scan_prefix(char **text, const char *prefix);
+static inline bool scan_prefix(char **text, const char *prefix)
+{
+	if (!starts_with(*text, prefix))
+		return false;
+	*text += strlen(prefix);
+	return true;
+}
+
 /** Steps over digits of base 10 or 16. False if there are none, or they do not fit. */
 bool scan_number(char **text, unsigned base, uint64_t *ret);

@@ -69,6 +69,8 @@ static void *run_unpacking(void *argument)
 /* libdeflate takes its input whole, so a second thread gives back the pages that it has read. */
 static bool unpack_from_file(const struct file_contents *file, struct packed packed, void *out)
 {
+	if (!file->mapped)
+		return unpack(packed, out);
 	struct unpacking unpacking = {packed, out};
 	pthread_t thread;
 	void *done = NULL;
@@ -79,7 +81,7 @@ static bool unpack_from_file(const struct file_contents *file, struct packed pac
 	do {
 		struct timespec until = ns_timespec(clock_read(CLOCK_REALTIME) + RELEASE_INTERVAL);
 		apart = apart && pthread_timedjoin_np(thread, &done, &until) != 0;
-		file_contents_release_part(file, packed.bytes);
+		file_release_pages(packed.bytes);
 	} while (apart);
 	return done;
 }

@@ -8,7 +8,8 @@ enum { IS_CALLED = 1, HAS_UNCOUNTED_CALLS = 2 };
 struct import {
 	struct profile *profile;
 	struct callgrind_names names;
-	id_vec events; /* the profile's for the parser's; NO_ID for one that is left out */
+	id_vec events;    /* the profile's for the parser's; NO_ID for one that is left out */
+	bool wants_lines; /* and addresses, which make many times as many rows */
 	bool has_counts, has_uncounted_calls;
 	VEC(uint8_t) marks; /* by function */
 };
@@ -109,6 +110,10 @@ static struct error *add_entry(struct import *import, const struct callgrind_par
 	        entry->address};
 	if (function != NO_ID) {
 		struct profile_frame frame = {function, entry->file, entry->line, NO_ID};
+		if (!import->wants_lines) {
+			frame.line = 0;
+			row.address = UNKNOWN;
+		}
 		row.frame = profile_frame(profile, frame);
 		if (function != callgrind_names_function(&import->names, entry->function, UNKNOWN))
 			mark(import, function, HAS_UNCOUNTED_CALLS);
@@ -186,11 +191,13 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 {
 	AUTO(binaries_destroy) struct binaries *binaries = binaries_create(options, profile);
 	AUTO(import_deinit)
-	struct import import = {profile, {.profile = profile, .binaries = binaries}};
+	struct import import = {profile,
+	                        {.profile = profile, .binaries = binaries},
+	                        .wants_lines = options->detail == DETAIL_LINES};
 	AUTO(callgrind_parser_deinit) struct callgrind_parser parser;
 	profile->run.callers_from = CALLERS_UNKNOWN;
 
-	callgrind_parser_init(&parser, file, profile);
+	callgrind_parser_init(&parser, lines_through(file, options->is_mapped), profile);
 	TRY(visit_entries(&import, &parser, survey_entry));
 	if (!parser.events.count)
 		return error_new("its 'events:' line names no event");
@@ -198,7 +205,7 @@ static struct error *read_file(struct bytes file, const struct read_options *opt
 	callgrind_names_find_binaries(&import.names, options->modified_ns);
 	callgrind_parser_deinit(&parser);
 
-	callgrind_parser_init(&parser, file, profile);
+	callgrind_parser_init(&parser, lines_through(file, options->is_mapped), profile);
 	TRY(visit_entries(&import, &parser, add_entry));
 	mark_counted(&import);
 	add_remainders(&import, &parser);

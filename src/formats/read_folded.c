@@ -180,9 +180,8 @@ static void add_events(struct profile *profile, uint32_t columns, bool fractions
 static struct error *read_file(struct bytes file, const struct read_options *options,
                                struct profile *profile)
 {
-	(void)options;
 	AUTO(folded_deinit) struct folded folded = {.profile = profile};
-	AUTO(lines_deinit) struct lines lines = lines_over(file);
+	AUTO(lines_deinit) struct lines lines = lines_through(file, options->is_mapped);
 	AUTO(vec_deinit) VEC(struct counted_stack) stacks = {0};
 	uint32_t columns = has_two_counts(file) ? 2 : 1;
 	bool fractions = false;

@@ -189,10 +189,10 @@ static bool read_line(struct script *script, char *line)
 static struct error *read_file(struct bytes file, const struct read_options *options,
                                struct profile *profile)
 {
-	(void)options;
 	AUTO(script_deinit)
-	struct script script = {
-	        .profile = profile, .lines = lines_over(file), .first_time = UNKNOWN};
+	struct script script = {.profile = profile,
+	                        .lines = lines_through(file, options->is_mapped),
+	                        .first_time = UNKNOWN};
 	for (char *line; (line = lines_next(&script.lines));) {
 		if (read_line(&script, line))
 			continue;

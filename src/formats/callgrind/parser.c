@@ -7,12 +7,12 @@
 
 static const struct callgrind_function no_function = {NO_ID, NO_ID, NO_ID};
 
-void callgrind_parser_init(struct callgrind_parser *parser, struct bytes file,
+void callgrind_parser_init(struct callgrind_parser *parser, struct lines lines,
                            struct profile *profile)
 {
 	*parser = (struct callgrind_parser){
 	        .profile = profile,
-	        .lines = lines_over(file),
+	        .lines = lines,
 	        .positions = {POSITION_LINE},
 	        .position_count = 1,
 	        .position = {[POSITION_ADDRESS] = UNKNOWN},

@@ -58,7 +58,7 @@ struct callgrind_parser {
 	bool has_callee_object, has_callee_file, callee_runs, not_counted;
 };
 
-void callgrind_parser_init(struct callgrind_parser *parser, struct bytes file,
+void callgrind_parser_init(struct callgrind_parser *parser, struct lines lines,
                            struct profile *profile);
 void callgrind_parser_deinit(struct callgrind_parser *parser);
 DEFINE_DEINIT(callgrind_parser_deinit, struct callgrind_parser)

@@ -1,6 +1,6 @@
 #include "formats/perf/stream.h"
 
-#include <sys/mman.h>
+#include "base/file.h"
 
 enum { RECORD_HEADER_SIZE = 8, RECORD_TYPE_LIMIT = 1024 };
 enum { UNPACK_STEP = 128 << 10, RELEASE_STEP = 512 << 10 };
@@ -150,8 +150,8 @@ void perf_stream_release(struct perf_stream *stream, uint64_t in_file, uint64_t 
 {
 	size_t end = MIN(in_file, stream->offset) / RELEASE_STEP * RELEASE_STEP;
 	if (stream->is_mapped && end > stream->released) {
-		madvise((uint8_t *)stream->file.start + stream->released, end - stream->released,
-		        MADV_DONTNEED);
+		file_release_pages((struct bytes){stream->file.start + stream->released,
+		                                  end - stream->released});
 		stream->released = end;
 	}
 	/* What is kept has to move, so wait until that is the smaller part. */
