@@ -10,7 +10,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional, Sequence, Union
+from typing import Iterator, Optional, Sequence, Union
 
 ROOT = Path(__file__).resolve().parent.parent
 TRUPROF = ROOT / "build" / "truprof"
@@ -88,3 +88,11 @@ def compare(ours: Command, theirs: Command, stdin: Optional[Path] = None,
     """The median costs of two commands, which take turns so that noise hits both."""
     pairs = [(measure(ours, stdin), measure(theirs, stdin)) for _ in range(rounds)]
     return median([pair[0] for pair in pairs]), median([pair[1] for pair in pairs])
+
+
+def against(job: str, ours: Command, peer: str, theirs: Command,
+            target: float = 0.5) -> Iterator[Row]:
+    """The rows for time and memory. `ours` holds truprof's arguments."""
+    own, other = compare([TRUPROF, *ours], theirs, rounds=3)
+    yield Row(job, "s", own.seconds, peer, other.seconds, target)
+    yield Row(job, "MiB", own.peak_mib, peer, other.peak_mib, 0.5)

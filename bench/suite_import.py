@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 from typing import Iterator
 
-from .measure import TRUPROF, Command, Row, compare
+from .measure import TRUPROF, Command, Row, against, compare
 
 # Mixed work for an interpreter, for as many seconds of CPU time as it is told.
 WORK = """
@@ -31,10 +31,8 @@ def record(file: Path, python: str, samples: int, rate: int, *options: str) -> P
 
 
 def against_perf(job: str, ours: Command, theirs: Command, target: float) -> Iterator[Row]:
-    truprof, perf = compare([TRUPROF, "report", *ours], ["perf", "report", "--stdio", *theirs],
-                            rounds=3)
-    yield Row(job, "s", truprof.seconds, "perf report", perf.seconds, target)
-    yield Row(job, "MiB", truprof.peak_mib, "perf report", perf.peak_mib, 0.5)
+    return against(job, ["report", *ours], "perf report", ["perf", "report", "--stdio", *theirs],
+                   target)
 
 
 def run(folder: Path) -> Iterator[Row]:
@@ -58,3 +56,10 @@ def run(folder: Path) -> Iterator[Row]:
     yield from against_perf("flat report of a million samples", [file], ["-i", file], 1 / 5)
     yield from against_perf("the same without inlined functions, as perf's is",
                             ["--no-inline", file], ["-i", file], 1 / 5)
+    hottest = "_PyEval_EvalFrameDefault"
+    yield from against("annotate its hottest function", ["annotate", "-f", hottest, file],
+                       "perf annotate", ["perf", "annotate", "--stdio", "-s", hottest, "-i", file])
+    small = record(folder / "short.data", "python3.11-dbg", 2000, 1000)
+    yield from against("diff of it and a short run", ["diff", small, file],
+                       "perf diff", ["perf", "diff", small, file])
+    yield from against_perf("flat report of 2,000 samples", [small], ["-i", small], 1 / 2)

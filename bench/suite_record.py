@@ -13,6 +13,7 @@ from .suite_import import WORK
 
 ROUNDS = 5
 PROGRAMS = ROOT / "bench" / "programs"
+USES_REGEX = '#include <regex>\nbool f(const char *s) { return regex_match(s, std::regex("a+")); }'
 
 
 def python_for(seconds: int) -> Command:
@@ -98,8 +99,7 @@ def real_programs(bench: Bench) -> Iterator[Row]:
     numbers = random.Random(1)
     text, source, ceph = (bench.folder / name for name in ["text", "match.cpp", "ceph_options"])
     text.write_text(" ".join(f"{numbers.randrange(50000):x}" for _ in range(2000000)))
-    source.write_text(
-        '#include <regex>\nbool match(const char *s) { return regex_match(s, std::regex("a+")); }')
+    source.write_text(USES_REGEX)
     script = bench.folder / "script.sh"
     script.write_text("#!/bin/sh\n" + 'for name in ./*; do echo "$name"; done\n' * 1500)
     go = subprocess.check_output(["go", "env", "GOROOT"], text=True).strip()
@@ -129,12 +129,26 @@ def long_run(bench: Bench) -> Iterator[Row]:
               "the limit", 8, 1)
 
 
+def attaching(bench: Bench) -> Iterator[Row]:
+    with subprocess.Popen(python_for(60)) as target:
+        try:
+            pid = ["-p", str(target.pid)]
+            ours, theirs = compare(bench.truprof(*pid, "--duration", "1"),
+                                   [*bench.perf(*pid), "sleep", "1"], rounds=3)
+        finally:
+            target.kill()
+    yield Row("attach to CPython for 1 s, beyond that second", "s", ours.seconds - 1,
+              "perf record", theirs.seconds - 1, 0.5)
+
+
 def slowdowns(bench: Bench) -> Iterator[Row]:
     for rate in ["997", "9973"]:
         own, dwarf, bare = bench.slowdowns(20, bench.truprof("-F", rate), bench.perf("-F", rate),
                                            bench.perf("-F", rate, stacks=False))
         yield Row(f"slowdown at {rate} Hz", "%", own, "perf record", dwarf, 1)
         yield Row(f"slowdown at {rate} Hz", "%", own, "the bare timer", bare, 1.25)
+    wall, plain = bench.slowdowns(20, bench.truprof("--wall"), bench.truprof())
+    yield Row("slowdown with --wall", "%", wall, "without", plain, None)
     for depth, limit in [(20, 5), (400000, 20)]:
         (own,) = bench.slowdowns(depth, bench.truprof("--sampler", "ptrace"))
         yield Row(f"slowdown by ptrace, {depth:,} frames", "%", own, "the limit", limit, 1)
@@ -144,6 +158,10 @@ def run(folder: Path) -> Iterator[Row]:
     bench = Bench(folder)
     ours, theirs = compare([*bench.truprof(), "true"], [*bench.perf(), "true"], rounds=11)
     yield Row("record true", "s", ours.seconds, "perf record", theirs.seconds, 0.1)
+    listing = ["ls", "-R", "/usr/share/doc"]
+    ours, theirs = compare([*bench.truprof(), *listing], [*bench.perf(), *listing], rounds=11)
+    yield Row("record ls -R", "s", ours.seconds, "perf record", theirs.seconds, 0.5)
+    yield from attaching(bench)
     yield from real_programs(bench)
     yield from long_run(bench)
     yield from slowdowns(bench)

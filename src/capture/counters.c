@@ -14,10 +14,14 @@ enum {
 	SAMPLES_IN_RING = 16,
 	SMALLEST_RING = 32 << 10,
 	ASSURED_RING = 512 << 10, /* what the kernel grants any user for each CPU */
-	LARGEST_RING = 4 << 20,
+	USUAL_RING = 4 << 20,
+	LARGEST_RING = 16 << 20,
 	ALL_RINGS = 64 << 20,
 	FORMAT_LOST = 1 << 4,
 };
+
+/* Each time that the recorder wakes to empty a ring, it may hold the program up. */
+#define RING_LASTS (25 * NS_PER_MS)
 
 /* Not every CPU need have a hardware event, so this one tells of tasks and mappings instead. */
 static const struct event tracker = {"a program", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY};
@@ -219,7 +223,9 @@ static struct error *init_with_rings(struct counters *counters,
 struct error *counters_init(struct counters *counters, const struct record_settings *settings,
                             pid_t tid)
 {
-	size_t size = LARGEST_RING;
+	size_t size = USUAL_RING;
+	while (size < LARGEST_RING && size / LARGEST_SAMPLE * settings->period_ns < RING_LASTS)
+		size *= 2;
 	while (size > ASSURED_RING && size * sysconf(_SC_NPROCESSORS_ONLN) > ALL_RINGS)
 		size /= 2;
 	for (;; size /= 2) {
