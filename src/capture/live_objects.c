@@ -9,8 +9,6 @@
 #include "capture/proc.h"
 #include "process/kallsyms.h"
 
-#define DELETED " (deleted)"
-
 struct live_objects {
 	struct object_source source;
 	bool debuginfod;
@@ -115,9 +113,7 @@ static bool is_elf(int fd)
 
 static struct object *open_object(struct live_objects *objects, const struct raw_mapping *raw)
 {
-	AUTO(free) char *path = mem_string(raw->path);
-	if (ends_with(path, DELETED))
-		path[strlen(path) - strlen(DELETED)] = 0;
+	AUTO(free) char *path = raw_mapping_file(raw);
 	AUTO(free) char *root = NULL;
 	AUTO(close) int fd = open_if_same(path, raw, true);
 	if (fd < 0) {
@@ -145,7 +141,7 @@ static struct object *open_object(struct live_objects *objects, const struct raw
 static struct object *find(struct object_source *source, const struct raw_mapping *raw)
 {
 	struct live_objects *objects = (struct live_objects *)source;
-	if (equal(raw->path, "[vdso]"))
+	if (equal(raw->path, VDSO_PATH))
 		return find_vdso(objects, raw);
 	if (raw->path[0] == '[')
 		return missing(objects, raw->path, error_new("the kernel gives it no symbols"));

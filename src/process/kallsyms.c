@@ -38,27 +38,54 @@ static bool is_marker(const char *name)
 	       equal(name, "_text") || equal(name, "_stext");
 }
 
-/* A line is "ADDRESS TYPE NAME", then perhaps a tab and "[MODULE]". */
-static void add_line(struct kallsyms *symbols, char *line)
+struct listed {
+	uint64_t address;
+	const char *name, *module;
+	bool is_code;
+};
+
+/* A line is "ADDRESS TYPE NAME", then perhaps a tab and "[MODULE]". A hidden address is 0. */
+static bool parse_line(char *line, struct listed *ret)
 {
 	char *rest;
-	uint64_t address = strtoull(line, &rest, 16);
-	if (!address || rest[0] != ' ' || !rest[1] || rest[2] != ' ')
+	*ret = (struct listed){strtoull(line, &rest, 16)};
+	if (rest[0] != ' ' || !rest[1] || rest[2] != ' ')
+		return false;
+	ret->is_code = strchr("tTwW", rest[1]);
+	rest += 3;
+	ret->name = strsep(&rest, "\t\n");
+	if (rest && *rest++ == '[')
+		ret->module = strsep(&rest, "]");
+	return true;
+}
+
+uint64_t kallsyms_address_of(const char *path, const char *symbol)
+{
+	FILE *file = path ? fopen(path, "re") : NULL;
+	if (!file)
+		return 0;
+	AUTO(free) char *line = NULL;
+	struct listed listed;
+	bool found = false;
+	for (size_t size = 0; !found && getline(&line, &size, file) > 0;)
+		found = parse_line(line, &listed) && equal(listed.name, symbol);
+	fclose(file);
+	return found ? listed.address : 0;
+}
+
+static void add_line(struct kallsyms *symbols, char *line)
+{
+	struct listed listed;
+	if (!parse_line(line, &listed) || !listed.address)
 		return;
-	struct kernel_symbol symbol = {address, symbols->names.count, 0,
-	                               strchr("tTwW", rest[1]) != NULL};
-	char *name = rest + 3, *end = strchrnul(name, '\n'), *module = strstr(name, "\t[");
-	*end = 0;
-	if (module) {
-		*(end = module) = 0;
-		symbol.owner =
-		        1 + intern_bytes(&symbols->modules, module + 2, strcspn(module + 2, "]"));
-	}
-	buffer_add(&symbols->names, name, end - name + 1);
+	struct kernel_symbol symbol = {
+	        listed.address, symbols->names.count,
+	        listed.module ? 1 + intern(&symbols->modules, listed.module) : 0, listed.is_code};
+	buffer_add(&symbols->names, listed.name, strlen(listed.name) + 1);
 	uint32_t owner = symbol.owner;
 	vec_grow(&symbols->bases, (size_t)owner + 1, 0xff);
 	if (symbol.is_code)
-		symbols->bases.at[owner] = MIN(symbols->bases.at[owner], address);
+		symbols->bases.at[owner] = MIN(symbols->bases.at[owner], symbol.address);
 	vec_push(&symbols->all, symbol);
 }
 
@@ -150,14 +177,19 @@ static uint64_t module_base(const char *module)
 	return base ? base : UINT64_MAX;
 }
 
+/* The kernel's answer for such code does not say that it is outside the kernel proper. */
+static bool is_made_for_bpf(const char *name)
+{
+	return starts_with(name, "bpf_prog_") || starts_with(name, "bpf_trampoline_") ||
+	       starts_with(name, "bpf_dispatcher_") || starts_with(name, "bpf__");
+}
+
 /* NULL where the list may know better. */
 static struct function *looked_up_function(struct kallsyms *symbols,
                                            const struct kernel_answer *answer)
 {
 	uint64_t base = answer->module ? module_base(answer->module) : symbols->bases.at[0];
-	/* The answer for a BPF program does not say that it is outside the kernel proper. */
-	if (answer->start < base || is_marker(answer->symbol) ||
-	    starts_with(answer->symbol, "bpf_"))
+	if (answer->start < base || is_marker(answer->symbol) || is_made_for_bpf(answer->symbol))
 		return NULL;
 	struct function *function = arena_alloc(&symbols->arena, sizeof(*function));
 	function->entry = answer->start - base;

@@ -13,6 +13,9 @@ MUST_USE struct error *kallsyms_load(const char *path, struct kallsyms **ret);
 void kallsyms_destroy(struct kallsyms *symbols);
 DEFINE_DESTROY(kallsyms_destroy, struct kallsyms)
 
+/** The runtime address of an early symbol in such a file; 0 if it is absent or hidden. */
+uint64_t kallsyms_address_of(const char *path, const char *symbol);
+
 /**
  * The function at a runtime address, or NULL; it lives as long as `symbols`. Its `module` is the
  * loadable module, if it is in one. Its entry and *offset count from the start of the kernel or

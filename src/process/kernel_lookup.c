@@ -3,6 +3,7 @@
 
 #include <linux/bpf.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
@@ -81,6 +82,9 @@ static int load_program(int format, int exchange)
 
 struct kernel_lookup *kernel_lookup_create(void)
 {
+	/* A filter may kill for a call that it does not know, and cannot be asked. */
+	if (prctl(PR_GET_SECCOMP) > 0)
+		return NULL;
 	AUTO(close) int format = create_format();
 	AUTO(close) int map = format < 0 ? -1 : create_map(sizeof(struct exchange), BPF_F_MMAPABLE);
 	AUTO(close) int program = map < 0 ? -1 : load_program(format, map);

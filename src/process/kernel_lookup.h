@@ -14,7 +14,7 @@ struct kernel_answer {
 	uint64_t start, size;
 };
 
-/** NULL where that is not allowed: it takes Linux 5.13, CAP_BPF and CAP_PERFMON. */
+/** NULL where that is not allowed: it takes Linux 5.13, CAP_BPF, CAP_PERFMON and no seccomp. */
 struct kernel_lookup *kernel_lookup_create(void);
 void kernel_lookup_destroy(struct kernel_lookup *lookup);
 /** False if the kernel names nothing there. The answer's strings last until the next call. */

@@ -3,11 +3,14 @@
 
 #include "arch/registers.h"
 #include "base/index.h"
+#include "base/mem.h"
 #include "unwind/memory.h"
 
 struct task_ids {
 	uint32_t pid, tid;
 };
+
+#define VDSO_PATH "[vdso]"
 
 /** Executable memory. */
 struct raw_mapping {
@@ -23,6 +26,16 @@ struct raw_mapping {
 static inline uint32_t raw_mapping_origin(const struct raw_mapping *raw)
 {
 	return raw->inode ? hash_pair(raw->inode, raw->start - raw->offset) : 0;
+}
+
+/** Its path, without the mark that the kernel gives a deleted file. Free it. */
+static inline char *raw_mapping_file(const struct raw_mapping *raw)
+{
+	static const char mark[] = " (deleted)";
+	char *path = mem_string(raw->path);
+	if (ends_with(path, mark))
+		path[strlen(path) - strlen(mark)] = 0;
+	return path;
 }
 
 /** An address of a stack that someone else has followed. */

@@ -6,9 +6,6 @@
 #include "base/clock.h"
 #include "process/kallsyms.h"
 
-#define VDSO_PATH "[vdso]"
-#define DELETED " (deleted)"
-
 static bool is_this_kernel(const struct perf_objects *objects, struct bytes build_id)
 {
 	if (build_id.size) {
@@ -23,23 +20,6 @@ static bool is_this_kernel(const struct perf_objects *objects, struct bytes buil
 	       equal(release, system.release);
 }
 
-/* 0 if it is not there, or is hidden. It comes early, and the kernel is slow to list the rest. */
-static uint64_t kernel_symbol_address(const char *path, const char *symbol)
-{
-	FILE *file = path ? fopen(path, "re") : NULL;
-	if (!file)
-		return 0;
-	uint64_t address = 0;
-	for (char line[256]; !address && fgets(line, sizeof(line), file);) {
-		line[strcspn(line, "\n")] = 0;
-		const char *name = strrchr(line, ' ');
-		if (name && equal(name + 1, symbol))
-			address = strtoull(line, NULL, 16);
-	}
-	fclose(file);
-	return address;
-}
-
 /* The same build of a kernel lies elsewhere after each boot, but keeps its own layout. */
 static void find_kernel_symbols(struct perf_objects *objects, const struct perf_kernel *kernel)
 {
@@ -47,7 +27,7 @@ static void find_kernel_symbols(struct perf_objects *objects, const struct perf_
 		return;
 	struct bytes id = perf_header_build_id(objects->header, PERF_KERNEL_PATH);
 	uint64_t live = is_this_kernel(objects, id)
-	                        ? kernel_symbol_address(KALLSYMS_LIVE, kernel->anchor)
+	                        ? kallsyms_address_of(KALLSYMS_LIVE, kernel->anchor)
 	                        : 0;
 	uint64_t booted_ns = clock_read(CLOCK_REALTIME) - clock_read(CLOCK_BOOTTIME);
 	objects->in_this_boot = objects->on_this_host && live == kernel->anchor_address &&
@@ -55,7 +35,7 @@ static void find_kernel_symbols(struct perf_objects *objects, const struct perf_
 	bool use_live = objects->in_this_boot || (live && id.size);
 	AUTO(free)
 	char *path = use_live ? mem_string(KALLSYMS_LIVE) : perf_cache_path(id, "kallsyms");
-	uint64_t address = use_live ? live : kernel_symbol_address(path, kernel->anchor);
+	uint64_t address = use_live ? live : kallsyms_address_of(path, kernel->anchor);
 	if (address) {
 		objects->kernel_symbols = TAKE(path);
 		objects->kernel_shift = kernel->anchor_address - address;
@@ -96,9 +76,7 @@ static uint64_t latest_date_of(const struct perf_objects *objects, uint64_t time
 static struct object *find(struct object_source *source, const struct raw_mapping *mapping)
 {
 	struct perf_objects *objects = (struct perf_objects *)source;
-	AUTO(free) char *path = mem_string(mapping->path);
-	if (ends_with(path, DELETED))
-		path[strlen(path) - strlen(DELETED)] = 0;
+	AUTO(free) char *path = raw_mapping_file(mapping);
 	bool has_own_id = mapping->build_id.size > 0;
 	struct binary_claim claim = {
 	        .path = path,
