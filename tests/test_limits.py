@@ -86,7 +86,7 @@ def test_long_cxx_names_are_demangled():
 
 
 def silent_cxx(depth):
-    """A pack expansion of a type that doubles at each level, and is searched before any is printed."""
+    """A pack expansion of a type that doubles at each level, and is searched before printing."""
     numbers = [str(n) if n < 10 else chr(ord("A") + n - 10) for n in range(36)]
     numbers += ["1" + digit for digit in numbers]
     inner = "1aIiiE"
@@ -109,21 +109,23 @@ def doubling_d(depth):
     silent_cxx(60),
     doubling_d(60),
     "_RINvC1a1fuEINvC1a1gFGzzzzzzzzzz_EuE",
+    "_D1a" + "FS1a" * 40,
+    "_ZN1acv" + "T_I" * 20 + "i" * 150 + "E" * 20 + "Ev",
     "_Z1f" + "P" * 500_000 + "i",
     "_Z1fIiEv" + ("1aI" + "1aIiERT_" * 100 + "E") * 1000,
     "_Z1f1aIiiE" + "".join(f"S_IS{n}_S{n}_E" for n in "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"),
     "_D1fF" + "P" * 100_000 + "iZv",
-], ids=["silent", "doubling D", "lifetimes", "deep", "wide", "doubling", "D"])
+], ids=["silent", "doubling D", "lifetimes", "D by trial", "casts by trial", "deep", "wide",
+        "doubling", "D"])
 def test_symbols_that_cannot_be_demangled_are_kept(symbol):
     assert name_of(symbol) == symbol
 
 
 def test_many_such_symbols_take_no_longer_than_a_few():
     symbols = [doubling_d(60).replace("1f", f"5f{number}") for number in range(1000, 3000)]
-    text = "".join(f"{symbol} 1\n" for symbol in [*symbols, doubling_d(1)])
+    text = "".join(f"{symbol} 1\n" for symbol in [*symbols, "_Z1fv"])
     names = capped("export", write(text), "--format", "folded").stdout
-    assert sorted(names.splitlines()) == [
-        f"{name} 1" for name in [*symbols, "f(int[int], int[int][int[int]])"]]
+    assert sorted(names.splitlines()) == [f"{name} 1" for name in [*symbols, "f()"]]
 
 
 def test_many_functions_that_share_a_huge_name():
@@ -152,9 +154,18 @@ def test_many_mappings_in_falling_order_and_many_forks():
     assert sorted(re.findall(r"/absent/(\w+)", text)) == ["1", "2", "own"]
 
 
-@pytest.mark.skipif(SANITIZED, reason="the sanitizer would copy the 4 GiB")
-def test_endless_input():
-    assert "longer than 4 GiB" in truprof("report", "/dev/zero", status=1).stderr
+def test_a_long_pipe_is_kept_on_disk():
+    def piped(folder, status):
+        script = """(echo 'first 1'; yes "$2 1" | head -n 300000; echo 'last 2') |
+                    TMPDIR="$1" "$0" export - --format folded -o -"""
+        return run("sh", "-c", script, TRUPROF, folder, name, status=status)
+
+    name = "f" * 1000
+    Path("spool").mkdir()
+    lines = piped("spool", 0).stdout.splitlines()
+    assert sorted(lines) == [f"{name} 300000", "first 1", "last 2"]
+    assert not list(Path("spool").iterdir())
+    assert "in absent: No such file" in piped("absent", 1).stderr
 
 
 def test_long_ocaml_names_are_demangled():

@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
-#include "base/limits.h"
+
+enum { MOST_IN_MEMORY = 256 << 20, SPOOL_STEP = 1 << 20 };
 
 static uintptr_t page_size;
 
@@ -32,41 +33,74 @@ static void guard_mappings(void)
 	sigaction(SIGBUS, &action, NULL);
 }
 
-static bool read_to_end(int fd, struct buffer *buffer)
+/* Stops at the end, or once it holds `enough`. */
+static bool read_up_to(int fd, struct buffer *buffer, size_t enough)
 {
-	enum { LEAST_READ = 4096, MOST_READ = 16 << 20 };
-	while (buffer->count <= STREAM_LIMIT) {
-		vec_reserve(buffer, LEAST_READ);
+	while (buffer->count < enough) {
+		vec_reserve(buffer, 4096);
 		ssize_t got = read(fd, buffer->at + buffer->count,
-		                   MIN(buffer->capacity - buffer->count, MOST_READ));
+		                   MIN(buffer->capacity, enough) - buffer->count);
 		if (got > 0)
 			buffer->count += got;
 		else if (got == 0 || errno != EINTR)
 			return got == 0;
 	}
-	return false;
+	return true;
+}
+
+static bool map_file(int fd, struct file_contents *ret)
+{
+	struct stat status;
+	if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size <= 0)
+		return false;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, guard_mappings);
+	void *memory = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (memory != MAP_FAILED)
+		*ret = (struct file_contents){{memory, status.st_size}, .mapped = true};
+	return memory != MAP_FAILED;
+}
+
+static bool write_all(int fd, const struct buffer *buffer)
+{
+	for (size_t done = 0; done < buffer->count;) {
+		ssize_t written = write(fd, buffer->at + done, buffer->count - done);
+		if (written < 0 && errno != EINTR)
+			return false;
+		done += MAX(written, 0);
+	}
+	return true;
+}
+
+/* Puts the buffer, and all that is left of `fd`, in a file without a name. /tmp is often in memory.
+ */
+static struct error *spool(int fd, struct buffer *buffer, struct file_contents *ret)
+{
+	const char *folder = getenv("TMPDIR");
+	folder = folder && *folder ? folder : "/var/tmp";
+	AUTO(free) char *path = mem_printf("%s/truprof-XXXXXX", folder);
+	AUTO(close) int copy = mkostemp(path, O_CLOEXEC);
+	bool kept = copy >= 0 && unlink(path) == 0;
+	while (kept && buffer->count && (kept = write_all(copy, buffer))) {
+		buffer->count = 0;
+		if (!read_up_to(fd, buffer, SPOOL_STEP))
+			return error_errno("cannot read");
+	}
+	if (kept && map_file(copy, ret))
+		return NULL;
+	return error_hint(error_errno("cannot keep so long an input in %s", folder),
+	                  "set TMPDIR to a folder with room for it");
 }
 
 struct error *file_contents_from_fd(int fd, struct file_contents *ret)
 {
-	struct stat status;
-	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
-		static pthread_once_t once = PTHREAD_ONCE_INIT;
-		pthread_once(&once, guard_mappings);
-		void *memory = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-		if (memory != MAP_FAILED) {
-			*ret = (struct file_contents){{memory, status.st_size}, .mapped = true};
-			return NULL;
-		}
-	}
+	if (map_file(fd, ret))
+		return NULL;
 	AUTO(vec_deinit) struct buffer buffer = {0};
-	if (!read_to_end(fd, &buffer))
-		return buffer.count <= STREAM_LIMIT
-		               ? error_errno("cannot read")
-		               : error_hint(error_new("it is longer than %d GiB, the limit for a "
-		                                      "pipe or device",
-		                                      (int)(STREAM_LIMIT >> 30)),
-		                            "save it in a file, and name that");
+	if (!read_up_to(fd, &buffer, MOST_IN_MEMORY))
+		return error_errno("cannot read");
+	if (buffer.count == MOST_IN_MEMORY)
+		return spool(fd, &buffer, ret);
 	*ret = (struct file_contents){.bytes = {TAKE(buffer.at), buffer.count}};
 	return NULL;
 }
@@ -115,7 +149,7 @@ char *file_text(const char *path)
 {
 	AUTO(close) int fd = open(path, O_RDONLY | O_CLOEXEC);
 	AUTO(vec_deinit) struct buffer buffer = {0};
-	if (fd < 0 || !read_to_end(fd, &buffer))
+	if (fd < 0 || !read_up_to(fd, &buffer, SIZE_MAX))
 		return NULL;
 	buffer_string(&buffer);
 	return (char *)TAKE(buffer.at);

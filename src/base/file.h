@@ -11,8 +11,8 @@ struct file_contents {
 };
 
 /**
- * Maps a regular file, and reads anything else (a pipe, a file of /proc) to its end. If a mapped
- * file shrinks, the lost part reads as zeros.
+ * Maps a regular file, and reads anything else (a pipe, a file of /proc) to its end, if need be
+ * into a temporary file. If a mapped file shrinks, the lost part reads as zeros.
  */
 MUST_USE struct error *file_contents_from_fd(int fd, struct file_contents *ret);
 /** "-" is standard input. */

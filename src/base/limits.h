@@ -11,9 +11,6 @@ enum {
 	LINE_LENGTH_LIMIT = 512 << 20,
 };
 
-/** For input that cannot be mapped, and so is held in memory. */
-#define STREAM_LIMIT (UINT64_C(4) << 30)
-
 /** The most that `packed` bytes may unpack to, so that memory follows the size of the file. */
 static inline uint64_t unpacked_limit(uint64_t packed)
 {

@@ -13,8 +13,8 @@
  */
 enum { MAX_SYMBOL = 1 << 20, MAX_NAME = 4 << 20, MAX_GROWTH = 4096 };
 enum { STACK_AT_HAND = 1 << 20, MAX_STACK = 1 << 30, STACK_PER_BYTE = 512, STACK_PER_PAIR = 64 };
-/* They can also make work that prints nothing. So many references cannot make much. */
-enum { HARMLESS_REFERENCES = 24 };
+/* They can also make work that prints nothing. A symbol within these cannot make much. */
+enum { HARMLESS_REFERENCES = 20, HARMLESS_LENGTH = 256 };
 enum { PATIENT_TICKS = 10, MOST_TIMEOUTS = 20 };
 
 static atomic_uint timeouts;
@@ -85,21 +85,19 @@ static void *run(void *context)
 	return NULL;
 }
 
-/* Errs on the safe side, as it does not tell names from the codes between them. */
-static bool may_take_long(const char *symbol)
+/* Watching costs more than most symbols do. This errs on the safe side: it takes names for codes.
+ */
+static bool may_take_long(const char *symbol, size_t length)
 {
+	bool is_rust = symbol[1] == 'R';
+	/* D's types and C++'s casts are parsed by trial, and Rust counts lifetimes up to any
+	 * number. */
+	if (length > HARMLESS_LENGTH || symbol[1] == 'D' || strstr(symbol, is_rust ? "G" : "cv"))
+		return true;
 	size_t references = 0;
-	for (const char *at = symbol + 2; *at; at++) {
-		if (symbol[1] == 'D')
-			references += *at == 'Q' ? 2 : 0;
-		else if (symbol[1] == 'R' && *at == 'G')
-			return true; /* it may count lifetimes up to any number */
-		else if (symbol[1] == 'R')
-			references += *at == 'B';
-		else
-			references += (*at == '_' && (isdigit(at[-1]) || isupper(at[-1]))) ||
-			              (*at == 'v' && at[-1] == 'c'); /* a cast is parsed twice */
-	}
+	for (const char *at = symbol + 2; *at; at++)
+		references +=
+		        is_rust ? *at == 'B' : *at == '_' && (isdigit(at[-1]) || isupper(at[-1]));
 	return references > HARMLESS_REFERENCES;
 }
 
@@ -135,7 +133,7 @@ bool demangle_bounded(libiberty_demangler *demangler, const char *symbol, int op
 	                  length,
 	                  options,
 	                  name,
-	                  may_take_long(symbol),
+	                  may_take_long(symbol, length),
 	                  .watchdog = {interrupt}};
 	if (length > MAX_SYMBOL || (job.is_watched && timeouts >= MOST_TIMEOUTS))
 		return false;
