@@ -28,11 +28,6 @@ static inline void cost_add(struct cost *sum, struct cost part)
 	sum->squares += part.squares;
 }
 
-static inline bool cost_is_zero(struct cost cost)
-{
-	return cost.weight == 0 && cost.samples == 0;
-}
-
 /** From 0 to 1; 0 of an empty whole. */
 static inline double share_of(double part, double whole)
 {

@@ -2,10 +2,8 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "cli/command.h"
-#include "process/describe.h"
-#include "render/function_json.h"
+#include "render/address.h"
 
 enum { FORMAT_TEXT, FORMAT_JSON };
 enum { BLOCK_SIZE = 1 << 16, LINE_LIMIT = 4096 };
@@ -17,14 +15,13 @@ struct options {
 
 struct session {
 	struct resolver *resolver;
-	struct profile *profile; /* holds the functions printed, so that they read as in a report */
+	struct profile *profile; /* of the functions printed */
 	uint32_t binary;
 	int format;
 	bool offsets;
 	bool refused_input;
 	size_t notes_shown;
-	described_vec frames;      /* of the address being answered, outermost first */
-	struct source_frame stray; /* its line, if it is in no function but has one */
+	struct address_answer answer; /* the latest */
 	struct buffer text;
 };
 
@@ -32,110 +29,10 @@ static void session_deinit(struct session *session)
 {
 	resolver_destroy(session->resolver);
 	profile_destroy(session->profile);
-	vec_deinit(&session->frames);
+	vec_deinit(&session->answer.frames);
 	vec_deinit(&session->text);
 }
 DEFINE_DEINIT(session_deinit, struct session)
-
-/* How many of the frames come from line information: all or none. */
-static size_t source_frame_count(const described_vec *frames)
-{
-	bool is_bare = frames->count == 1 && !frames->at->source.file && !frames->at->source.line;
-	return is_bare ? 0 : frames->count;
-}
-
-static void print_json_frame(struct json *json, const char *name, const struct source_frame *source)
-{
-	json_begin_object(json, NULL);
-	json_string(json, "name", name);
-	json_string(json, "file", source->file);
-	json_uint(json, "line", source->line ? source->line : UNKNOWN);
-	json_end_object(json);
-}
-
-static void print_json(struct session *session, uint64_t address)
-{
-	const described_vec *frames = &session->frames;
-	struct json json = {.out = stdout};
-	json_begin_object(&json, NULL);
-	json_address(&json, "address", address);
-	const struct function *function = frames->count ? frames->at->function : NULL;
-	if (function) {
-		uint32_t id = describe_add_function(session->profile, session->binary, frames->at);
-		json_begin_object(&json, "function");
-		json_function_members(&json, session->profile, &session->profile->functions.at[id]);
-		json_end_object(&json);
-	} else {
-		json_null(&json, "function");
-	}
-	bool after_entry = function && address >= function->entry;
-	json_uint(&json, "offset", after_entry ? address - function->entry : UNKNOWN);
-	json_begin_array(&json, "frames");
-	for (size_t i = function ? source_frame_count(frames) : 0; i-- > 0;)
-		print_json_frame(&json, frames->at[i].names.name, &frames->at[i].source);
-	if (session->stray.line)
-		print_json_frame(&json, NULL, &session->stray);
-	json_end_array(&json);
-	json_end_object(&json);
-	json_end_line(&json);
-}
-
-static void add_function_line(struct buffer *out, const struct described_frame *frame,
-                              uint64_t address)
-{
-	const struct function *function = frame->function;
-	bool before = address < function->entry;
-	text_add_printable(out, frame->names.name);
-	buffer_printf(out, " %c 0x%" PRIx64 "  (entry 0x%" PRIx64 ", size %" PRIu64 ", evidence %s",
-	              before ? '-' : '+',
-	              before ? function->entry - address : address - function->entry,
-	              function->entry, function->size, evidence_name(function->evidence));
-	if (frame->names.module) {
-		buffer_add_string(out, ", module ");
-		text_add_printable(out, frame->names.module);
-	}
-	buffer_add_string(out, ")\n");
-}
-
-static void add_place(struct buffer *out, const char *lead, const struct source_frame *source)
-{
-	if (!source->file)
-		return;
-	buffer_add_string(out, lead);
-	text_add_printable(out, source->file);
-	if (source->line)
-		buffer_printf(out, ":%" PRIu32, source->line);
-}
-
-static void add_source_line(struct buffer *out, const struct described_frame *frame)
-{
-	buffer_add_string(out, "    ");
-	text_add_printable(out, frame->names.name);
-	add_place(out, " at ", &frame->source);
-	buffer_add_string(out, frame->function ? "\n" : ", inlined into\n");
-}
-
-/* An empty line ends each answer, so that a co-process knows when to stop reading. */
-static void print_text(struct session *session, uint64_t address)
-{
-	struct buffer *out = &session->text;
-	out->count = 0;
-	if (address == UNKNOWN)
-		buffer_add_string(out, "?  ");
-	else
-		buffer_printf(out, "0x%" PRIx64 "  ", address);
-	if (session->frames.count) {
-		add_function_line(out, session->frames.at, address);
-	} else {
-		buffer_add_string(out, "no known function");
-		add_place(out, ", after ", &session->stray);
-		buffer_add_string(out, "\n");
-	}
-	for (size_t i = source_frame_count(&session->frames); i-- > 0;)
-		add_source_line(out, &session->frames.at[i]);
-	buffer_add_string(out, "\n");
-	fwrite(out->at, 1, out->count, stdout);
-}
 
 static void show_new_notes(struct session *session)
 {
@@ -149,7 +46,7 @@ static struct source_frame stray_line(const struct session *session, uint64_t ad
 {
 	struct debuginfo *info = session->resolver->sources.debuginfo;
 	const struct source_frame *frames;
-	bool has_line = info && address != UNKNOWN && !session->frames.count &&
+	bool has_line = info && address != UNKNOWN && !session->answer.frames.count &&
 	                debuginfo_frames(info, (struct elf_addr){address}, &frames) && frames->line;
 	return has_line ? *frames : (struct source_frame){0};
 }
@@ -157,12 +54,20 @@ static struct source_frame stray_line(const struct session *session, uint64_t ad
 /* UNKNOWN gets an answer too, so that answers stay in step with questions. */
 static void answer_address(struct session *session, uint64_t address)
 {
-	session->frames.count = 0;
+	session->answer.address = address;
+	session->answer.frames.count = 0;
 	if (address != UNKNOWN)
-		describe_address(session->resolver, (struct elf_addr){address}, &session->frames);
-	session->stray = stray_line(session, address);
+		describe_address(session->resolver, (struct elf_addr){address},
+		                 &session->answer.frames);
+	session->answer.stray = stray_line(session, address);
 	show_new_notes(session);
-	(session->format == FORMAT_JSON ? print_json : print_text)(session, address);
+	if (session->format == FORMAT_JSON) {
+		address_write_json(stdout, &session->answer, session->profile, session->binary);
+		return;
+	}
+	session->text.count = 0;
+	address_add_text(&session->text, &session->answer);
+	fwrite(session->text.at, 1, session->text.count, stdout);
 }
 
 static void answer(struct session *session, uint64_t asked)
