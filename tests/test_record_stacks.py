@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from harness import TRUPROF, folded, percent_of_stacks, record, report, run, truprof
+from harness import (PROGRAMS, TRUPROF, build, folded, percent_of_stacks, record, report, run,
+                     truprof)
 from recording import about, denying, each_sampler, needs_ptrace, program, seconds_in
 
 
@@ -51,6 +52,12 @@ def test_signal_handler(sampler, own_stack):
 def test_ways_to_build(cc, flags, sampler):
     record(program("stacks", *flags, cc=cc), "recurse", 3, options=["--sampler", sampler])
     assert percent_with(["main", "recurse", "recurse", "recurse", "leaf"]) > 97
+
+
+@needs_ptrace
+def test_rule_that_reads_below_the_stack_pointer():
+    record(build("tableless/routines.c", PROGRAMS / "tableless" / "routines.s"), "in_red_zone")
+    assert percent_with(["main", "run", "in_red_zone"]) > 80
 
 
 def test_call_that_never_returns():

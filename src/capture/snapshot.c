@@ -50,6 +50,6 @@ void snapshot_walk(struct snapshot *snapshot, struct converter *converter, size_
 	        converter->met_unmapped && maps_refresh(converter, sample->task) != MAPS_UNCHANGED;
 	if (snapshot->remapped)
 		snapshot->end = converter_walk(converter, sample);
-	snapshot->went_far = live.went_far;
+	snapshot->went_far = live.went_far || live.memory.needed_red_zone;
 	sample->memory = NULL;
 }

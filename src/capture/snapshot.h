@@ -7,7 +7,7 @@
 struct snapshot {
 	struct raw_sample sample;
 	enum walk_end end;
-	bool went_far; /* it read more than the `near` bytes above the stack pointer */
+	bool went_far; /* it needed more than the `near` bytes above the stack pointer */
 	bool remapped; /* it met mappings that were not known */
 };
 

@@ -48,9 +48,12 @@ static void push_register(struct machine *machine, uint64_t number)
 
 static void dereference(struct machine *machine, size_t size)
 {
+	const struct expression_input *input = machine->input;
 	uint64_t address = pop(machine), value;
+	input->memory->needed_red_zone |=
+	        address < input->registers->value[input->layout->stack_pointer];
 	if (!machine->code.failed && size <= sizeof(value) &&
-	    thread_memory_read(machine->input->memory, address, size, &value))
+	    thread_memory_read(input->memory, address, size, &value))
 		push(machine, value);
 	else
 		cursor_fail(&machine->code);

@@ -12,6 +12,8 @@ struct thread_memory {
 	/** Set when a read fails. */
 	bool missed;
 	uint64_t missed_address;
+	/** Set when a rule needs what lies below the stack pointer, where no copy reaches. */
+	bool needed_red_zone;
 };
 
 /** An integer of at most 8 bytes. */

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <time.h>
 
-void pushes(void), aligns(void), endless(void), hides(void);
+void pushes(void), aligns(void), endless(void), hides(void), in_red_zone(void);
 
 __attribute__((noinline)) void run(const char *name)
 {
@@ -13,6 +13,8 @@ __attribute__((noinline)) void run(const char *name)
 			aligns();
 		else if (strcmp(name, "hides") == 0)
 			hides();
+		else if (strcmp(name, "in_red_zone") == 0)
+			in_red_zone();
 		else
 			endless();
 	}

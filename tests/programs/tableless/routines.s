@@ -1,4 +1,4 @@
-# Hand-written routines without unwind information. Each has a function pointer on its stack.
+# Hand-written routines, most without unwind information. Each has a function pointer on its stack.
 	.macro routine name
 	.globl \name
 	.type \name, @function
@@ -33,6 +33,22 @@
 	mov %r11, %rsp
 	ret
 	.size aligns, .-aligns
+
+# As in OpenSSL's hashes, its rule finds the caller through a word below the stack pointer.
+	routine in_red_zone
+	.cfi_startproc
+	mov %rsp, %rax
+	.cfi_def_cfa_register %rax
+	sub $100, %rsp
+	and $-64, %rsp
+	mov %rax, -8(%rsp)
+	.cfi_escape 0x0f, 5, 0x77, 0x78, 0x06, 0x23, 8 # CFA = *(%rsp - 8) + 8
+	spin 1000000
+	mov %rax, %rsp
+	.cfi_def_cfa %rsp, 8
+	ret
+	.cfi_endproc
+	.size in_red_zone, .-in_red_zone
 
 # It never returns, so only its start tells where its caller is.
 	routine endless
