@@ -57,7 +57,7 @@ def test_coroutine_ends_at_its_entry(flags):
         assert stack[0] != "[cut]" and stack[1:5] == ("coroutine", *CHAIN), stack
 
 
-@pytest.mark.parametrize("routine", ["pushes", "aligns", "endless"])
+@pytest.mark.parametrize("routine", ["pushes", "aligns", "endless", "trusts"])
 def test_assembly(routine):
     program = build("tableless/routines.c", PROGRAMS / "tableless" / "routines.s")
     check_whole(stacks_of(program, routine), "main", "run", routine)

@@ -73,12 +73,20 @@ static void apply_move(struct machine *machine, const struct move *move)
 		registers[move->value] = unknown;
 }
 
-static void apply(const struct register_layout *layout, const struct visit *visit,
+static struct effect effect_of_call(const struct emulator *emulator)
+{
+	const struct register_layout *layout = emulator->layout;
+	uint32_t link = layout->link_register == NO_REGISTER ? 0 : 1U << layout->link_register;
+	uint32_t kept = layout->preserved | 1U << layout->stack_pointer;
+	return (struct effect){.clobbered = emulator->careful_callees ? link : ~kept};
+}
+
+static void apply(const struct emulator *emulator, const struct visit *visit,
                   struct machine *machine)
 {
-	struct effect effect = {.clobbered = ~(layout->preserved | 1U << layout->stack_pointer)};
-	if (visit->instruction->control != CONTROL_CALL)
-		effect = layout->effect(visit->code.bytes);
+	struct effect effect = visit->instruction->control == CONTROL_CALL
+	                               ? effect_of_call(emulator)
+	                               : emulator->layout->effect(visit->code.bytes);
 	for (size_t i = 0; i < effect.move_count; i++)
 		apply_move(machine, &effect.moves[i]);
 	for (uint32_t left = effect.clobbered; left; left &= left - 1)
@@ -156,7 +164,7 @@ static bool follow(struct search *search, struct path path)
 		enum verdict verdict = emulator->visit(emulator->context, &visit);
 		if (verdict != FOLLOW)
 			return verdict == END_PATH;
-		apply(emulator->layout, &visit, &path.machine);
+		apply(emulator, &visit, &path.machine);
 		path.address += instruction.size;
 		if (instruction_jumps(&instruction))
 			branch(search, &path, instruction.target);

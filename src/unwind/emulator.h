@@ -67,6 +67,8 @@ struct emulator {
 	void *context;
 	/** Takes a jump table of unknown length to end at its first entry that leaves the code. */
 	bool unchecked_tables;
+	/** Takes a call to keep every register that it can, and not only those of the ABI. */
+	bool careful_callees;
 };
 
 /** The bytes of the binary's segment that holds `address`. */

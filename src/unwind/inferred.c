@@ -94,6 +94,8 @@ const struct unwind_rule *infer_from_return(const struct inference *inference, s
 	struct forward forward = {inference, through_calls, STEP_LIMIT};
 	struct emulator emulator = {inference->layout, code, inference->binary, look_for_return,
 	                            &forward};
+	/* Code that needs a register to return knows that its callees leave that one alone. */
+	emulator.careful_callees = true;
 	emulate(&emulator, &(struct path){address, machine_at_start()}, 1);
 	return forward.found;
 }

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <time.h>
 
-void pushes(void), aligns(void), endless(void), hides(void), in_red_zone(void);
+void pushes(void), aligns(void), endless(void), hides(void), in_red_zone(void), trusts(void);
 
 __attribute__((noinline)) void run(const char *name)
 {
@@ -15,6 +15,8 @@ __attribute__((noinline)) void run(const char *name)
 			hides();
 		else if (strcmp(name, "in_red_zone") == 0)
 			in_red_zone();
+		else if (strcmp(name, "trusts") == 0)
+			trusts();
 		else
 			endless();
 	}

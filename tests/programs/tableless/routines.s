@@ -34,6 +34,22 @@
 	ret
 	.size aligns, .-aligns
 
+# As in x264, its stack pointer waits in a scratch register that its helper is known to keep.
+	routine trusts
+	mov %rsp, %rdx
+	and $-64, %rsp
+	push %rax
+	call helps
+	call helps
+	mov %rdx, %rsp
+	ret
+	.size trusts, .-trusts
+
+	routine helps
+	spin 500000
+	ret
+	.size helps, .-helps
+
 # As in OpenSSL's hashes, its rule finds the caller through a word below the stack pointer.
 	routine in_red_zone
 	.cfi_startproc
