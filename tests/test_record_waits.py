@@ -56,6 +56,14 @@ def test_sleep_on_a_stack_at_a_low_address():
     assert seconds_in(profile, "long_nap") > 0.2
 
 
+@pytest.mark.parametrize("flags", [[], ["-static"]])
+def test_parent_that_waits_in_vfork(flags):
+    """Its return address is in a register, and it cannot be stopped."""
+    record(program("waits", *flags), "vfork", options=["--wall"])
+    assert percent_of_stacks(
+        folded("--no-inline"), lambda stack: stack[-3:] == ("main", "wait_in_vfork", "vfork")) > 25
+
+
 def test_wait_whose_stack_may_not_be_read_still_counts():
     with ordinary_user() as command:
         result = run(*command, "--wall", "--", program("waits"), "private")

@@ -30,6 +30,7 @@ struct register_layout {
 	uint8_t return_register; /* where unwind rules put the return address */
 	/** Where GHC keeps its stack pointer and Go its goroutine; NO_REGISTER if not supported. */
 	uint8_t haskell_stack, goroutine;
+	uint8_t call_arguments[6]; /* of a system call */
 	uint32_t preserved;       /* a bit for each register that a callee must give back */
 	uint64_t address_mask;    /* clears the signature of a signed return address */
 	uint64_t perf_mask;       /* the registers to ask perf_event for */

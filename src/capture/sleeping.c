@@ -33,6 +33,17 @@ void sleeping_end(struct session *session, struct watch *watch, uint64_t now)
 	watch->sleeping.row.stack = NO_ID;
 }
 
+/* What /proc shows. The arguments matter in vfork, which keeps its return address in one. */
+static void set_shown_registers(struct raw_sample *sample, uint64_t stack_pointer,
+                                const struct system_call *call)
+{
+	sample->registers.known = 0;
+	register_set(&sample->registers, sample->layout->stack_pointer, stack_pointer);
+	for (size_t i = 0; call->number != NO_SYSTEM_CALL && i < COUNT_OF(call->arguments); i++)
+		register_set(&sample->registers, sample->layout->call_arguments[i],
+		             call->arguments[i]);
+}
+
 /* The file is "running", or the call's number and any arguments, then the two registers. */
 static bool read_sleep(char *text, const struct process *process, struct system_call *call,
                        struct raw_sample *ret)
@@ -52,7 +63,7 @@ static bool read_sleep(char *text, const struct process *process, struct system_
 	if (narrow && call->number != NO_SYSTEM_CALL)
 		call->number = OTHER_SYSTEM_CALL;
 	ret->layout = register_layout_for(host_machine(), narrow ? 4 : 8);
-	register_set(&ret->registers, ret->layout->stack_pointer, stack_pointer);
+	set_shown_registers(ret, stack_pointer, call);
 	return ret->registers.pc;
 }
 
@@ -136,7 +147,8 @@ void sleeping_take_stop(struct session *session, struct watch *watch, struct sto
 	/* It may have woken and moved on before it stopped. */
 	struct snapshot bare = {.sample = stop->snapshot.sample};
 	bare.sample.in_system_call = false;
-	bare.sample.registers.known = UINT32_C(1) << bare.sample.layout->stack_pointer;
+	set_shown_registers(&bare.sample, known.registers.value[bare.sample.layout->stack_pointer],
+	                    &stop->call);
 	if (walk(session, watch, &bare) != known.place)
 		return;
 	if (watch->sleeping.known.count == MOST_KNOWN)

@@ -36,6 +36,7 @@ const struct register_layout aarch64_registers = {
         .return_register = 30,
         .haskell_stack = NO_REGISTER,
         .goroutine = NO_REGISTER,
+        .call_arguments = {0, 1, 2, 3, 4, 5},
         .preserved = 0x7ff << 19,
         /* A process gets addresses above 48 bits only by asking for them. */
         .address_mask = (UINT64_C(1) << 48) - 1,

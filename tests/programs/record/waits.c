@@ -98,16 +98,22 @@ static void in_private(void)
 	long_nap();
 }
 
+APART void wait_in_vfork(void)
+{
+	if (vfork() == 0) {     // NOLINT
+		usleep(300000); // NOLINT
+		_exit(0);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} kinds[] = {{"bursts", bursts},
-	             {"timeout", time_out},
-	             {"idle", idle},
-	             {"coroutine", in_coroutine},
-	             {"private", in_private}};
+	} kinds[] = {{"bursts", bursts},      {"timeout", time_out},
+	             {"idle", idle},          {"coroutine", in_coroutine},
+	             {"private", in_private}, {"vfork", wait_in_vfork}};
 	for (size_t i = 0; argc > 1 && i < sizeof(kinds) / sizeof(*kinds); i++)
 		if (strcmp(argv[1], kinds[i].name) == 0)
 			kinds[i].run();
