@@ -16,7 +16,7 @@ struct held_sample {
 };
 
 struct deep_thread {
-	struct task_ids task;
+	struct thread_files files; /* open only while the thread is among those waiting */
 	VEC(struct held_sample) held;
 	size_t near;                  /* a stack within this many bytes would not have been cut */
 	size_t triggers, stops;       /* since the first of the held samples */
@@ -46,7 +46,7 @@ bool deep_stacks_offer(struct deep_stacks *deep, const struct raw_sample *sample
 	uint32_t *id = map_slot(&deep->thread_ids, pair_key(sample->task.pid, sample->task.tid));
 	if (*id == NO_ID) {
 		*id = deep->threads.count;
-		vec_push(&deep->threads, {sample->task});
+		vec_push(&deep->threads, {thread_files_of(sample->task)});
 	}
 	struct deep_thread *thread = &deep->threads.at[*id];
 	if (thread->refused)
@@ -135,19 +135,19 @@ static void take_stop(struct stop_client *client, struct stop *stop)
 static void try_stop(struct deep_stacks *deep, struct deep_thread *thread)
 {
 	struct task_status status;
-	AUTO(close) int fd = proc_open(thread->task, "stat");
+	struct task_ids task = thread->files.task;
 	struct progress progress = {0};
-	proc_progress(thread->task, &progress);
-	if (!proc_status_from(fd, &status) || !wakeup_look(&thread->wakeup, &status, progress))
+	thread_progress(&thread->files, &progress);
+	if (!thread_status(&thread->files, &status) || !wakeup_look(&thread->wakeup, &status, progress))
 		return;
-	wakeup_before_stop(&thread->wakeup, thread->task, &status);
+	wakeup_before_stop(&thread->wakeup, &thread->files, &status);
 	thread->traced = true;
-	thread->refused = tracer_stop(deep->session->tracer, &deep->client, thread->task, &status,
+	thread->refused = tracer_stop(deep->session->tracer, &deep->client, task, &status,
 	                              thread->near) == STOP_REFUSED;
 	if (thread->refused)
 		profile_note(deep->session->profile,
 		             "some stacks are cut: they are beyond perf_event's reach, and %s",
-		             tracer_refusal(thread->task.tid));
+		             tracer_refusal(task.tid));
 }
 
 static uint64_t advance(struct sampler *sampler, uint64_t now)
@@ -163,6 +163,7 @@ static uint64_t advance(struct sampler *sampler, uint64_t now)
 		uint64_t grace = wanted && thread->stops < PATIENCE ? GRACE_TIME : 0;
 		if (thread->refused || now >= thread->expires_at + grace) {
 			add_all(deep, thread);
+			thread_files_close(&thread->files);
 			thread->expires_at = 0;
 			deep->waiting.at[i] = deep->waiting.at[--deep->waiting.count];
 		} else {
@@ -182,6 +183,8 @@ static void finish(struct sampler *sampler)
 static void destroy(struct sampler *sampler)
 {
 	struct deep_stacks *deep = (struct deep_stacks *)sampler;
+	vec_each (thread, &deep->threads)
+		thread_files_close(&thread->files);
 	map_deinit(&deep->thread_ids);
 	vec_deinit(&deep->threads);
 	vec_deinit(&deep->waiting);

@@ -175,8 +175,8 @@ DEFINE_DESTROY(destroy, struct sampler)
 static void name_thread(struct perf_sampler *perf, struct task_ids task)
 {
 	struct task_status status;
-	AUTO(close) int fd = proc_open(task, "stat");
-	if (proc_status_from(fd, &status))
+	AUTO(thread_files_close) struct thread_files files = thread_files_of(task);
+	if (thread_status(&files, &status))
 		tasks_rename(&perf->session->converter->tasks, task, status.name);
 }
 

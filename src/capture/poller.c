@@ -33,12 +33,11 @@ static void take_thread(struct sampler *sampler, struct task_ids task)
 	struct watch *watch = NEW(struct watch);
 	vec_push(&poller->watches, watch);
 	watch->task = task;
-	watch->status_fd = proc_open(task, "stat");
-	watch->progress_fd = proc_open(task, "schedstat");
+	watch->files = thread_files_of(task);
 	watch->sleeping.row.stack = NO_ID;
 	watch->looked_at = clock_now();
 	/* What a thread did before the recording began is not ours to charge. */
-	if (!poller->rounds && proc_progress_from(watch->progress_fd, &watch->progress))
+	if (!poller->rounds && thread_progress(&watch->files, &watch->progress))
 		watch->running.charged_ns = watch->progress.cpu_ns;
 	watch->active_at =
 	        poller->rounds || poller->session->settings->command ? watch->looked_at : 0;
@@ -51,8 +50,7 @@ static void drop_watch(struct poller *poller, size_t index)
 	*map_slot(&poller->watch_ids, poller->watches.at[index]->task.tid) = index;
 	*map_slot(&poller->watch_ids, watch->task.tid) = NO_ID;
 	poller->watches.count--;
-	close(watch->status_fd);
-	close(watch->progress_fd);
+	thread_files_close(&watch->files);
 	vec_deinit(&watch->sleeping.known);
 }
 
@@ -62,7 +60,7 @@ static bool look(struct poller *poller, struct watch *watch)
 	struct session *session = poller->session;
 	struct progress before = watch->progress;
 	uint64_t image = watch->status.image, now = clock_now();
-	if (!proc_status_from(watch->status_fd, &watch->status))
+	if (!thread_status(&watch->files, &watch->status))
 		return false;
 	/* A thread that runs exec takes the place of the first, so that one's watch stays. */
 	if (thread_has_ended(&watch->status)) {
@@ -71,7 +69,7 @@ static bool look(struct poller *poller, struct watch *watch)
 		                             MOST_SKIPPED * session->settings->period_ns);
 		return watch->task.tid == watch->task.pid && !process_has_ended(&watch->status);
 	}
-	if (!proc_progress_from(watch->progress_fd, &watch->progress))
+	if (!thread_progress(&watch->files, &watch->progress))
 		return false;
 	if (poller->running) {
 		bool new_program = image && image != watch->status.image;

@@ -68,7 +68,7 @@ bool proc_catches(uint32_t tid, int signal)
 	return proc_field(tid, "status", "SigCgt", 16) >> (signal - 1) & 1;
 }
 
-bool proc_status_from(int fd, struct task_status *ret)
+static bool read_status(int fd, struct task_status *ret)
 {
 	char text[1024];
 	if (!proc_reread(fd, text, sizeof(text)))
@@ -98,13 +98,34 @@ bool proc_status(uint32_t pid, struct task_status *ret)
 {
 	AUTO(free) char *path = mem_printf("/proc/%u/stat", pid);
 	AUTO(close) int fd = open(path, O_RDONLY | O_CLOEXEC);
-	return proc_status_from(fd, ret);
+	return read_status(fd, ret);
 }
 
-bool proc_progress_from(int fd, struct progress *ret)
+static int opened(struct task_ids task, const char *name, int *fd)
+{
+	if (*fd < 0)
+		*fd = proc_open(task, name);
+	return *fd;
+}
+
+void thread_files_close(struct thread_files *files)
+{
+	const int all[] = {files->stat, files->schedstat, files->status};
+	for (size_t i = 0; i < COUNT_OF(all); i++)
+		if (all[i] >= 0)
+			close(all[i]);
+	*files = thread_files_of(files->task);
+}
+
+bool thread_status(struct thread_files *files, struct task_status *ret)
+{
+	return read_status(opened(files->task, "stat", &files->stat), ret);
+}
+
+bool thread_progress(struct thread_files *files, struct progress *ret)
 {
 	char text[96], *rest = text;
-	if (!proc_reread(fd, text, sizeof(text)))
+	if (!proc_reread(opened(files->task, "schedstat", &files->schedstat), text, sizeof(text)))
 		return false;
 	ret->cpu_ns = strtoull(rest, &rest, 10);
 	ret->queued_ns = strtoull(rest, &rest, 10);
@@ -112,18 +133,16 @@ bool proc_progress_from(int fd, struct progress *ret)
 	return true;
 }
 
-bool proc_progress(struct task_ids task, struct progress *ret)
+struct switches thread_switches(struct thread_files *files)
 {
-	AUTO(close) int fd = proc_open(task, "schedstat");
-	return proc_progress_from(fd, ret);
-}
-
-struct switches proc_switches(struct task_ids task)
-{
-	AUTO(free) char *path = mem_printf("/proc/%u/task/%u/status", task.pid, task.tid);
-	AUTO(free) char *text = file_text(path);
-	return (struct switches){field_in(text, "voluntary_ctxt_switches", 10),
-	                         field_in(text, "nonvoluntary_ctxt_switches", 10)};
+	/* They come at the end, after a list of groups that may be long. */
+	for (size_t size = 4096;; size *= 4) {
+		AUTO(free) char *text = NEW_ARRAY(char, size);
+		proc_reread(opened(files->task, "status", &files->status), text, size);
+		if (strlen(text) < size - 1)
+			return (struct switches){field_in(text, "voluntary_ctxt_switches", 10),
+			                         field_in(text, "nonvoluntary_ctxt_switches", 10)};
+	}
 }
 
 void proc_list(const char *folder, id_vec *ids)

@@ -48,6 +48,26 @@ struct switches {
 	uint64_t slept, preempted;
 };
 
+/** A thread's files that are read time and again. Each is opened when it is first needed. */
+struct thread_files {
+	struct task_ids task;
+	int stat, schedstat, status; /* -1 until then */
+};
+
+static inline struct thread_files thread_files_of(struct task_ids task)
+{
+	return (struct thread_files){task, -1, -1, -1};
+}
+
+/** They open again if they are read again. */
+void thread_files_close(struct thread_files *files);
+DEFINE_DEINIT(thread_files_close, struct thread_files)
+
+/** These two are false if the thread is gone. */
+bool thread_status(struct thread_files *files, struct task_status *ret);
+bool thread_progress(struct thread_files *files, struct progress *ret);
+struct switches thread_switches(struct thread_files *files);
+
 /** Fails if /proc is absent, or belongs to another PID namespace. */
 MUST_USE struct error *proc_check(void);
 /** Opens one of a thread's files; -1 on failure. */
@@ -60,14 +80,8 @@ uint64_t proc_field(uint32_t tid, const char *name, const char *key, int base);
 /** Whether the thread has a handler for the signal. */
 bool proc_catches(uint32_t tid, int signal);
 
-bool proc_status_from(int fd, struct task_status *ret);
 /** Of the process as a whole. */
 bool proc_status(uint32_t pid, struct task_status *ret);
-
-/** These two are false if the thread is gone. */
-bool proc_progress_from(int fd, struct progress *ret);
-bool proc_progress(struct task_ids task, struct progress *ret);
-struct switches proc_switches(struct task_ids task);
 
 /** Appends the names in a folder that are numbers. */
 void proc_list(const char *folder, id_vec *ids);

@@ -17,7 +17,7 @@ void running_look(struct session *session, struct stop_client *client, struct wa
 	if (now < watch->running.rest_until ||
 	    progress_equal(watch->progress, watch->running.at_stop))
 		return;
-	wakeup_before_stop(&watch->running.wakeup, watch->task, &watch->status);
+	wakeup_before_stop(&watch->running.wakeup, &watch->files, &watch->status);
 	if (tracer_stop(session->tracer, client, watch->task, &watch->status, 0) != STOP_REFUSED)
 		return;
 	const char *why = tracer_refusal(watch->task.tid);
@@ -59,7 +59,7 @@ static bool gave_way_at_clock(const struct watch *watch, const struct stop *stop
 void running_take_stop(struct session *session, struct watch *watch, struct stop *stop)
 {
 	struct progress progress = watch->progress;
-	proc_progress_from(watch->progress_fd, &progress);
+	thread_progress(&watch->files, &progress);
 	/* It may have its next turn already, and must not seem to have waited since. */
 	watch->running.at_stop =
 	        (struct progress){.cpu_ns = progress.cpu_ns, .turns = watch->progress.turns};
@@ -76,7 +76,7 @@ void running_take_stop(struct session *session, struct watch *watch, struct stop
 		return;
 
 	struct task_status status;
-	if (stop->snapshot.remapped && proc_status_from(watch->status_fd, &status))
+	if (stop->snapshot.remapped && thread_status(&watch->files, &status))
 		tasks_rename(&session->converter->tasks, watch->task, status.name);
 	struct raw_sample *sample = &stop->snapshot.sample;
 	sample->event = session->clock_event;

@@ -111,7 +111,7 @@ static void begin_sleep(struct session *session, struct stop_client *client, str
 		snapshot.sample.in_system_call = true;
 		snapshot.end = converter_walk(session->converter, &snapshot.sample);
 	}
-	if (!proc_progress_from(watch->progress_fd, &after) ||
+	if (!thread_progress(&watch->files, &after) ||
 	    !progress_equal(after, watch->progress))
 		return; /* it ran while we read its stack */
 

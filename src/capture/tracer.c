@@ -108,8 +108,9 @@ static void read_and_resume(struct tracer *tracer, struct hold *hold, int code, 
 	sample->layout = thread_state_registers(&state, &sample->registers);
 	stop.call = thread_state_call(&state);
 	sample->in_system_call = ends_transfer || stop.call.number != NO_SYSTEM_CALL;
+	AUTO(thread_files_close) struct thread_files files = thread_files_of(hold->task);
 	if (sample->in_system_call && !ends_transfer)
-		proc_progress(hold->task, &stop.in_call);
+		thread_progress(&files, &stop.in_call);
 	if (outer_frames_are_recent(&tracer->outer_frames, tid))
 		sample->frame_limit = INNER_FRAMES;
 	snapshot_walk(&stop.snapshot, converter, hold->near);

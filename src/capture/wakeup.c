@@ -12,10 +12,10 @@ bool wakeup_look(struct wakeup *wakeup, const struct task_status *status, struct
 	return !wakeup->asleep;
 }
 
-void wakeup_before_stop(struct wakeup *wakeup, struct task_ids task,
+void wakeup_before_stop(struct wakeup *wakeup, struct thread_files *files,
                         const struct task_status *status)
 {
-	struct switches before = wakeup->switches, now = proc_switches(task);
+	struct switches before = wakeup->switches, now = thread_switches(files);
 	/* The last stop counts as a sleep too. */
 	wakeup->slept = now.slept > before.slept + 1;
 	wakeup->displaced = now.preempted != before.preempted && status->cpu == sched_getcpu();

@@ -17,7 +17,7 @@ struct wakeup {
 
 /** For each look at the thread. Gives whether it is worth a stop. Progress may be all 0. */
 bool wakeup_look(struct wakeup *wakeup, const struct task_status *status, struct progress progress);
-void wakeup_before_stop(struct wakeup *wakeup, struct task_ids task,
+void wakeup_before_stop(struct wakeup *wakeup, struct thread_files *files,
                         const struct task_status *status);
 /** Gives whether the stop found it just woken, from a sleep that no look had seen. */
 bool wakeup_take_stop(struct wakeup *wakeup, const struct stop *stop);

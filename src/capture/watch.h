@@ -11,7 +11,7 @@ struct known_sleep {
 
 struct watch {
 	struct task_ids task;
-	int status_fd, progress_fd;
+	struct thread_files files;
 	struct task_status status;
 	struct progress progress;
 	uint64_t looked_at, next_look;
