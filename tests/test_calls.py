@@ -130,6 +130,12 @@ def test_samples_in_stubs_keep_whole_stacks(sampler):
     assert not any(row["binary"] == "[jit]" for row in counts.functions)
 
 
+def test_setting_up_is_not_charged_to_the_program():
+    Counts("sh", "-c", "for i in $(seq 60); do /bin/true; done", options=["-F10000"])
+    assert not [stack for stack in folded()
+                if stack[0] == "[cut]" and stack[1].startswith("[unknown in ld-")]
+
+
 def test_inlined_function_has_no_count():
     Counts(build("calls/lives.c", "-g"), "ends", 0)
     rows = [row for row in report()["functions"] if row["name"] == "atoi"]

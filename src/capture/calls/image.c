@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include "base/clock.h"
 #include "base/sorted.h"
 
 /* What /proc/PID/maps calls the tables. */
@@ -59,6 +60,10 @@ static struct error *add_gate(struct image *image, struct task_ids task)
 	                  (struct bytes){(const uint8_t *)pool_name, sizeof(pool_name)}))
 		error = error_errno("cannot add code to it");
 	image->gate = page;
+	image->first_gate = remote.gate;
+	image->first_gate_until = clock_now();
+	image->first_gate = remote.gate;
+	image->first_gate_until = clock_now();
 	remote_deinit(&remote);
 	remote_write(&remote, remote.gate, (struct bytes){before, gate.size});
 	return error;

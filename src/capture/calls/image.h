@@ -36,6 +36,7 @@ struct image {
 	uint32_t threads;
 	bool ending; /* its slots have been read for the last time */
 	uint64_t gate;
+	uint64_t first_gate, first_gate_until; /* borrowed from its code, to make room for `gate` */
 
 	struct pool *pool;
 	u64_vec views; /* where each of the pool's tables is mapped in it, or 0 */

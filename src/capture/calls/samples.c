@@ -48,7 +48,8 @@ enum stub_work samples_leave_stub(struct stub_source *source, const struct raw_s
 	const struct image *image = image_at(counter, sample->task.pid, sample->time);
 	if (!image)
 		return STUB_NONE;
-	if (registers->pc - image->gate <= counter->tracee->gate.size)
+	uint64_t gate = sample->time < image->first_gate_until ? image->first_gate : image->gate;
+	if (registers->pc - gate <= counter->tracee->gate.size)
 		return STUB_SETTING_UP;
 	struct stub_place place = place_at(image, registers->pc, sample->time);
 	if (!place.module)
