@@ -21,11 +21,12 @@ struct instruction {
 	uint64_t reference;   /* a constant that it puts in a register, if it may be an address */
 	int32_t stack_growth; /* bytes that it pushes; negative if it pops. 0 for a call */
 	uint8_t size;
-	uint8_t control; /* enum control */
-	bool indirect;   /* a call or jump with no `target` */
-	bool relative;   /* `reference` comes from the program counter, so it is an address */
-	bool padding;    /* of a kind that fills the room between functions */
-	bool unlikely;   /* valid, but not from a compiler: a sign that data is being decoded */
+	uint8_t control;   /* enum control */
+	bool indirect;     /* a call or jump with no `target` */
+	bool through_slot; /* an indirect one that reads its target from memory, with no index */
+	bool relative;     /* `reference` comes from the program counter, so it is an address */
+	bool padding;      /* of a kind that fills the room between functions */
+	bool unlikely;     /* valid, but not from a compiler: a sign that data is being decoded */
 	bool overwrites_saved; /* a move to a register that a function must save first */
 };
 

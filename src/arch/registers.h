@@ -31,9 +31,9 @@ struct register_layout {
 	/** Where GHC keeps its stack pointer and Go its goroutine; NO_REGISTER if not supported. */
 	uint8_t haskell_stack, goroutine;
 	uint8_t call_arguments[6]; /* of a system call */
-	uint32_t preserved;       /* a bit for each register that a callee must give back */
-	uint64_t address_mask;    /* clears the signature of a signed return address */
-	uint64_t perf_mask;       /* the registers to ask perf_event for */
+	uint32_t preserved;        /* a bit for each register that a callee must give back */
+	uint64_t address_mask;     /* clears the signature of a signed return address */
+	uint64_t perf_mask;        /* the registers to ask perf_event for */
 	const uint8_t *from_perf; /* for each of perf's numbers: ours, PC_REGISTER or NO_REGISTER */
 	size_t perf_count;
 	/** The call instruction that `code`, at most LONGEST_CALL bytes, may end with. */

@@ -58,12 +58,16 @@ void symbols_read(const struct binary *binary, uint32_t table_type, symbol_vec *
 		           dynamic_bytes(binary, DT_STRTAB, DT_STRSZ), symbols);
 }
 
-const char *symbols_dynamic_name(const struct binary *binary, uint32_t index)
+struct dynamic_symbols symbols_dynamic(const struct binary *binary)
 {
-	struct elf_addr entry = {dynamic_value(binary, DT_SYMTAB) +
-	                         index * symbol_entry_size(binary)};
-	struct cursor in = binary_cursor(binary, binary_bytes_at(binary, entry));
-	const char *name =
-	        read_symbol(binary, &in, dynamic_bytes(binary, DT_STRTAB, DT_STRSZ)).name;
+	return (struct dynamic_symbols){binary, dynamic_value(binary, DT_SYMTAB),
+	                                dynamic_bytes(binary, DT_STRTAB, DT_STRSZ)};
+}
+
+const char *symbols_dynamic_name(struct dynamic_symbols table, uint32_t index)
+{
+	struct elf_addr entry = {table.address + index * symbol_entry_size(table.binary)};
+	struct cursor in = binary_cursor(table.binary, binary_bytes_at(table.binary, entry));
+	const char *name = read_symbol(table.binary, &in, table.names).name;
 	return *name ? name : NULL;
 }

@@ -16,8 +16,17 @@ typedef VEC(struct symbol) symbol_vec;
 
 /** Appends every entry of the binary's SHT_SYMTAB or SHT_DYNSYM table, in order. */
 void symbols_read(const struct binary *binary, uint32_t table_type, symbol_vec *symbols);
-/** The name of an entry of the dynamic symbol table, or NULL. */
-const char *symbols_dynamic_name(const struct binary *binary, uint32_t index);
+
+/** Where the dynamic symbol table is. Finding that costs far more than reading a name. */
+struct dynamic_symbols {
+	const struct binary *binary;
+	uint64_t address;
+	struct bytes names;
+};
+
+struct dynamic_symbols symbols_dynamic(const struct binary *binary);
+/** The name of an entry, or NULL. */
+const char *symbols_dynamic_name(struct dynamic_symbols table, uint32_t index);
 
 static inline bool symbol_is_function(const struct symbol *symbol)
 {

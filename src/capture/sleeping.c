@@ -111,8 +111,7 @@ static void begin_sleep(struct session *session, struct stop_client *client, str
 		snapshot.sample.in_system_call = true;
 		snapshot.end = converter_walk(session->converter, &snapshot.sample);
 	}
-	if (!thread_progress(&watch->files, &after) ||
-	    !progress_equal(after, watch->progress))
+	if (!thread_progress(&watch->files, &after) || !progress_equal(after, watch->progress))
 		return; /* it ran while we read its stack */
 
 	struct raw_sample *sample = &snapshot.sample;

@@ -15,6 +15,7 @@ struct piece {
 struct stubs {
 	struct codemap *map;
 	uint64_t got;
+	struct dynamic_symbols symbols;
 	VEC(struct piece) pieces;
 	struct map by_slot;
 	struct range slots; /* holds them all */
@@ -66,10 +67,11 @@ static void match_relocation(const struct relocation *relocation, void *context)
 		stubs->pieces.at[piece].relocation = *relocation;
 }
 
-static const char *target_name(const struct codemap *map, const struct relocation *relocation)
+static const char *target_name(const struct stubs *stubs, const struct relocation *relocation)
 {
+	const struct codemap *map = stubs->map;
 	if (relocation->symbol)
-		return symbols_dynamic_name(map->sources.binary, relocation->symbol);
+		return symbols_dynamic_name(stubs->symbols, relocation->symbol);
 	if (relocation->type != map->instructions->ifunc_reloc)
 		return NULL;
 	return survey_ifunc_name(map, relocation->addend);
@@ -82,7 +84,7 @@ static void claim_pieces(struct stubs *stubs)
 		if (!piece->slot)
 			continue;
 		piece->function = survey_add_function(map, piece->start, EVIDENCE_PLT);
-		piece->function->given_name = target_name(map, &piece->relocation);
+		piece->function->given_name = target_name(stubs, &piece->relocation);
 		/* Until it is bound, the slot leads to the rest of the stub. */
 		uint64_t unbound = binary_pointer_at(map->sources.binary, piece->slot);
 		struct piece *rest = vec_covering(&stubs->pieces, unbound);
@@ -106,7 +108,7 @@ static bool is_table(const struct section *section)
 void survey_stubs(struct codemap *map)
 {
 	const struct binary *binary = map->sources.binary;
-	struct stubs stubs = {.map = map, .got = dynamic_value(binary, DT_PLTGOT)};
+	struct stubs stubs = {map, dynamic_value(binary, DT_PLTGOT), symbols_dynamic(binary)};
 	vec_each (section, &binary->sections)
 		if (map->instructions && is_table(section))
 			split_table(&stubs, (struct range){section->address,

@@ -91,9 +91,10 @@ static const char *name_slot(struct program *program, uint64_t slot, struct aren
 	const struct relocation *relocation = vec_floor(&program->relocations, place, slot);
 	if (!relocation || relocation->place != slot)
 		return NULL;
-	const char *name = relocation->symbol
-	                           ? symbols_dynamic_name(program->binary, relocation->symbol)
-	                           : name_code(program, relocation->addend, false, arena);
+	const char *name =
+	        relocation->symbol
+	                ? symbols_dynamic_name(symbols_dynamic(program->binary), relocation->symbol)
+	                : name_code(program, relocation->addend, false, arena);
 	return name ? arena_printf(arena, "*%s", names_demangle(arena, name)) : NULL;
 }
 

@@ -135,6 +135,8 @@ static bool decode(bool wide, struct bytes code, uint64_t address, struct instru
 			ret->target = (uint32_t)ret->target;
 	} else {
 		ret->indirect = ret->control == CONTROL_CALL || ret->control == CONTROL_JUMP;
+		ret->through_slot =
+		        ret->indirect && !x86_rm_is_register(&x86) && !x86_has_sib(&x86);
 		find_reference(wide, &x86, next, ret);
 	}
 	return true;

@@ -22,6 +22,8 @@ static void extend(struct block *block, const struct instruction *instruction)
 	block->end += instruction->size;
 	block->target = instruction->target;
 	block->control = instruction->control;
+	block->may_dispatch = instruction->control == CONTROL_JUMP && !instruction->target &&
+	                      !instruction->through_slot;
 	block->continues = instruction_falls_through(instruction);
 	block->ends_in_padding = instruction->padding && block->continues;
 	track_stack(block, instruction);

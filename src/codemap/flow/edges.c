@@ -29,9 +29,8 @@ static void find_dispatches(const struct flow *flow, dispatch_vec *ret)
 {
 	vec_each (block, &flow->blocks) {
 		struct jump_table table;
-		if (block->control == CONTROL_JUMP && !block->target &&
-		    (find_table(flow, block, NEAR_BLOCKS, &table) ||
-		     find_table(flow, block, FAR_BLOCKS, &table)))
+		if (block->may_dispatch && (find_table(flow, block, NEAR_BLOCKS, &table) ||
+		                            find_table(flow, block, FAR_BLOCKS, &table)))
 			vec_push(ret, {table.address, table, block - flow->blocks.at});
 	}
 	vec_sort_by(ret, address);

@@ -43,6 +43,7 @@ struct block {
 
 	bool continues : 1;        /* to the next block; after a call, if that returns */
 	bool ends_in_padding : 1;  /* which is run through */
+	bool may_dispatch : 1;     /* its last instruction could be a jump through a table */
 	bool resets_stack : 1;     /* so `growth` stops short of that */
 	bool overwrites_saved : 1; /* before it pushes anything */
 	bool may_not_return : 1;   /* it calls what elsewhere is the last thing that a function does
