@@ -54,6 +54,14 @@ def test_ways_to_build(cc, flags, sampler):
     assert percent_with(["main", "recurse", "recurse", "recurse", "leaf"]) > 97
 
 
+@pytest.mark.parametrize("sampler", ["auto", "perf"])
+def test_time_under_an_untouched_buffer_stays_there(sampler):
+    """The kernel's copy of a stack ends at a page that has never been touched."""
+    record(program("stacks"), "buffers", options=["--sampler", sampler])
+    for name in ["untouched_buffer", "touched_buffer"]:
+        assert 35 < percent_with(["main", "two_buffers", name, "spin"]) < 65
+
+
 @needs_ptrace
 def test_rule_that_reads_below_the_stack_pointer():
     record(build("tableless/routines.c", PROGRAMS / "tableless" / "routines.s"), "in_red_zone")

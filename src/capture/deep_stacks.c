@@ -18,7 +18,7 @@ struct held_sample {
 struct deep_thread {
 	struct thread_files files; /* open only while the thread is among those waiting */
 	VEC(struct held_sample) held;
-	size_t near;                  /* a stack within this many bytes would not have been cut */
+	struct reach near;            /* a stack within this would not have been cut */
 	size_t triggers, stops;       /* since the first of the held samples */
 	struct profile_sample caught; /* the latest whole stack, while it may gain weight */
 	struct wakeup wakeup;
@@ -31,17 +31,15 @@ struct deep_stacks {
 	struct sampler sampler;
 	struct stop_client client;
 	struct session *session;
-	size_t stack_copy;
 	struct map thread_ids;
 	VEC(struct deep_thread) threads;
 	id_vec waiting; /* threads with a recent cut: the sooner the next is seen, the better */
 };
 
-bool deep_stacks_offer(struct deep_stacks *deep, const struct raw_sample *sample)
+bool deep_stacks_offer(struct deep_stacks *deep, const struct raw_sample *sample, struct reach near)
 {
-	const struct thread_memory *memory = sample->memory;
 	/* The kernel was just providing the stack's page: no other stack is like that. */
-	if (!memory->window.size)
+	if (!sample->memory->window.size)
 		return false;
 	uint32_t *id = map_slot(&deep->thread_ids, pair_key(sample->task.pid, sample->task.tid));
 	if (*id == NO_ID) {
@@ -63,10 +61,8 @@ bool deep_stacks_offer(struct deep_stacks *deep, const struct raw_sample *sample
 		thread->expires_at = MAX(clock_now(), thread->rest_until) +
 		                     PATIENCE * deep->session->settings->period_ns;
 	}
-	/* The kernel's copy also ends at a page that the program has never touched. */
-	bool at_hole = memory->missed_address - memory->window_address < deep->stack_copy;
-	thread->near = at_hole ? memory->window.size : deep->stack_copy;
-	thread->triggers += !at_hole || !sample->frame_count;
+	thread->near = near;
+	thread->triggers += !near.hole || !sample->frame_count;
 
 	struct converter *converter = deep->session->converter;
 	struct held_sample held = {converter_row(converter, sample, NO_ID)};
@@ -192,10 +188,10 @@ static void destroy(struct sampler *sampler)
 	free(deep);
 }
 
-struct deep_stacks *deep_stacks_start(struct session *session, size_t stack_copy)
+struct deep_stacks *deep_stacks_start(struct session *session)
 {
 	struct deep_stacks *deep = NEW(struct deep_stacks);
-	*deep = (struct deep_stacks){{advance, finish, destroy}, {take_stop}, session, stack_copy};
+	*deep = (struct deep_stacks){{advance, finish, destroy}, {take_stop}, session};
 	tracer_add_client(session->tracer, &deep->client);
 	vec_push(&session->samplers, &deep->sampler);
 	return deep;

@@ -6,11 +6,13 @@
 #pragma once
 
 #include "capture/session.h"
+#include "capture/snapshot.h"
 
 struct deep_stacks;
 
 /** The session must have a tracer. It owns the result, as one of its samplers. */
-struct deep_stacks *deep_stacks_start(struct session *session, size_t stack_copy);
+struct deep_stacks *deep_stacks_start(struct session *session);
 
 /** Offers a sample that has just been walked and came out cut. True if it was taken. */
-bool deep_stacks_offer(struct deep_stacks *deep, const struct raw_sample *sample);
+bool deep_stacks_offer(struct deep_stacks *deep, const struct raw_sample *sample,
+                       struct reach near);

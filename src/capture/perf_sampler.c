@@ -28,6 +28,22 @@ struct perf_sampler {
 	uint64_t lost, throttles;
 };
 
+/*
+ * The kernel's copy also ends at a page that the program has never touched, as in a large buffer.
+ * Reading such pages maps the kernel's page of zeros there, so that later copies get past them.
+ * Gives where the copy ended, if that was the cause; or 0.
+ */
+static uint64_t mend_hole(const struct raw_sample *sample, size_t stack_copy)
+{
+	const struct thread_memory *memory = sample->memory;
+	uint64_t distance = memory->missed_address - memory->window_address;
+	if (distance >= stack_copy)
+		return 0;
+	AUTO(free) uint8_t *bytes = NEW_ARRAY(uint8_t, distance + 1);
+	proc_read_some(sample->task.tid, memory->window_address, bytes, distance + 1);
+	return memory->window_address + memory->window.size;
+}
+
 static void take_sample(struct perf_sampler *perf, const struct perf_record *record)
 {
 	struct session *session = perf->session;
@@ -49,8 +65,11 @@ static void take_sample(struct perf_sampler *perf, const struct perf_record *rec
 		maps_refresh(converter, raw->task);
 		end = converter_walk(converter, raw);
 	}
+	struct reach near = {perf->counters.stack_copy};
+	if (end == WALK_STACK_CUT)
+		near.hole = mend_hole(raw, near.size);
 	bool may_hold = perf->deep && end == WALK_STACK_CUT && raw->event == session->clock_event;
-	if (!may_hold || !deep_stacks_offer(perf->deep, raw))
+	if (!may_hold || !deep_stacks_offer(perf->deep, raw, near))
 		converter_add_walked(converter, raw, end);
 }
 
@@ -224,6 +243,6 @@ struct error *perf_sampler_start(struct session *session)
 	session->kernel_hidden = perf->counters.kernel_hidden;
 	vec_push(&session->samplers, TAKE(sampler));
 	if (session->tracer)
-		perf->deep = deep_stacks_start(session, perf->counters.stack_copy);
+		perf->deep = deep_stacks_start(session);
 	return NULL;
 }

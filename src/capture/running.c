@@ -18,7 +18,8 @@ void running_look(struct session *session, struct stop_client *client, struct wa
 	    progress_equal(watch->progress, watch->running.at_stop))
 		return;
 	wakeup_before_stop(&watch->running.wakeup, &watch->files, &watch->status);
-	if (tracer_stop(session->tracer, client, watch->task, &watch->status, 0) != STOP_REFUSED)
+	if (tracer_stop(session->tracer, client, watch->task, &watch->status, (struct reach){0}) !=
+	    STOP_REFUSED)
 		return;
 	const char *why = tracer_refusal(watch->task.tid);
 	watch->running.rest_until = now + 16 * session->settings->period_ns;

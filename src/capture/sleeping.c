@@ -79,14 +79,14 @@ static uint32_t place_of(const struct converter *converter, const struct raw_sam
 /* Gives the place for which registers are wanted, or 0. */
 static uint32_t walk(struct session *session, const struct watch *watch, struct snapshot *snapshot)
 {
-	snapshot_walk(snapshot, session->converter, 0);
+	snapshot_walk(snapshot, session->converter, (struct reach){0});
 	if (snapshot->end == WALK_ROOT)
 		return 0;
 	uint32_t place = place_of(session->converter, &snapshot->sample);
 	vec_each (known, &watch->sleeping.known) {
 		if (known->place == place) {
 			snapshot->sample.registers = known->registers;
-			snapshot_walk(snapshot, session->converter, 0);
+			snapshot_walk(snapshot, session->converter, (struct reach){0});
 			return 0;
 		}
 	}
@@ -135,7 +135,8 @@ static void begin_sleep(struct session *session, struct stop_client *client, str
 	    !interrupted_keeps_deadline(watch->task.pid, &call))
 		return;
 	watch->sleeping.wanted_place = place;
-	if (tracer_stop(session->tracer, client, watch->task, &watch->status, 0) != STOP_ASKED)
+	if (tracer_stop(session->tracer, client, watch->task, &watch->status, (struct reach){0}) !=
+	    STOP_ASKED)
 		watch->sleeping.wanted_place = 0;
 }
 

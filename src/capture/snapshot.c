@@ -31,7 +31,7 @@ static bool move_window(struct thread_memory *memory, uint64_t address, size_t s
 	return address - start + size <= memory->window.size;
 }
 
-void snapshot_walk(struct snapshot *snapshot, struct converter *converter, size_t near)
+void snapshot_walk(struct snapshot *snapshot, struct converter *converter, struct reach near)
 {
 	struct raw_sample *sample = &snapshot->sample;
 	uint64_t stack_pointer = sample->registers.value[sample->layout->stack_pointer];
@@ -39,7 +39,7 @@ void snapshot_walk(struct snapshot *snapshot, struct converter *converter, size_
 	live.memory = (struct thread_memory){.move_window = move_window};
 	live.tid = sample->task.tid;
 	live.near_start = stack_pointer - RED_ZONE;
-	live.near_end = stack_pointer + near;
+	live.near_end = stack_pointer + MIN(near.size, near.hole - stack_pointer);
 	live.went_far = false;
 	live.next_size = FIRST_WINDOW;
 	sample->memory = &live.memory;

@@ -23,7 +23,7 @@ enum { REST_RATIO = 20, MOST_NS_PER_FRAME = 100 };
 struct hold {
 	struct task_ids task;
 	struct stop_client *asker;
-	size_t near;
+	struct reach near;
 	bool counted;   /* the call counter traces it all the time, and resumes it */
 	uint64_t since; /* when it was last known to be ours */
 	struct transfer *transfer;
@@ -198,7 +198,8 @@ static bool has_rival(struct tracer *tracer, uint32_t pid)
 }
 
 enum stop_outcome tracer_stop(struct tracer *tracer, struct stop_client *asker,
-                              struct task_ids task, const struct task_status *status, size_t near)
+                              struct task_ids task, const struct task_status *status,
+                              struct reach near)
 {
 	pid_t tid = (pid_t)task.tid;
 	struct hold *earlier = find_hold(tracer, tid);

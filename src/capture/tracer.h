@@ -38,6 +38,7 @@ enum stop_outcome {
 
 /** `status` is the thread's, just read. For `near`, see struct snapshot. */
 enum stop_outcome tracer_stop(struct tracer *tracer, struct stop_client *asker,
-                              struct task_ids task, const struct task_status *status, size_t near);
+                              struct task_ids task, const struct task_status *status,
+                              struct reach near);
 /** Why a thread may not be traced, after STOP_REFUSED. The text is static. */
 const char *tracer_refusal(uint32_t tid);

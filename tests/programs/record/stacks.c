@@ -34,6 +34,39 @@ APART void large_frame(long size)
 	room[0] = 1;
 }
 
+APART void spin(long steps)
+{
+	while (steps--)
+		__asm__ volatile("");
+}
+
+APART void untouched_buffer(long steps)
+{
+	volatile char room[24000];
+	room[0] = 1;
+	spin(steps);
+	room[1] = room[0];
+}
+
+APART void touched_buffer(long steps)
+{
+	volatile char room[6000];
+	room[0] = room[sizeof(room) / 2] = 1;
+	spin(steps);
+	room[1] = room[0];
+}
+
+/* The two take equal time, in turns that are shorter than a period and uneven. */
+APART void two_buffers(long unused)
+{
+	(void)unused;
+	for (long turn = 0; milliseconds_of(CLOCK_THREAD_CPUTIME_ID) < 2 * WORK; turn++) {
+		long steps = 100000 + turn * 7919 % 100000;
+		untouched_buffer(steps);
+		touched_buffer(steps);
+	}
+}
+
 APART void handler(int number)
 {
 	(void)number;
@@ -150,7 +183,8 @@ int main(int argc, char **argv)
 		void (*run)(long);
 	} kinds[] = {{"recurse", recurse},       {"frame", large_frame},   {"signal", get_signal},
 	             {"noreturn", ends_in_call}, {"clock", read_clock},    {"mixed", mixed},
-	             {"thread", in_thread},      {"alternate", alternate}, {"storm", signal_storm}};
+	             {"thread", in_thread},      {"alternate", alternate}, {"storm", signal_storm},
+	             {"buffers", two_buffers}};
 	for (size_t i = 0; argc > 1 && i < sizeof(kinds) / sizeof(*kinds); i++)
 		if (strcmp(argv[1], kinds[i].name) == 0)
 			kinds[i].run(argc > 2 ? strtol(argv[2], NULL, 10) : 0);
