@@ -55,7 +55,7 @@ void profile_destroy(struct profile *profile)
 {
 	interner_deinit(&profile->strings);
 	vec_deinit(&profile->command);
-	vec_deinit(&profile->notes);
+	TABLE_DEINIT(profile, notes);
 	TABLE_DEINIT(profile, binaries);
 	TABLE_DEINIT(profile, functions);
 	TABLE_DEINIT(profile, frames);
@@ -75,12 +75,11 @@ void profile_note(struct profile *profile, const char *format, ...)
 	va_start(arguments, format);
 	buffer_vprintf(&text, format, arguments);
 	va_end(arguments);
-	size_t strings_before = profile->strings.strings.count;
+	/* The notes of a loaded profile are not in the index yet. */
+	for (size_t id = profile->index.notes.count; id < profile->notes.count; id++)
+		index_add(&profile->index.notes, hash_pair(profile->notes.at[id], 0), id);
 	uint32_t note = profile_string(profile, buffer_string(&text));
-	for (size_t i = 0; note < strings_before && i < profile->notes.count; i++)
-		if (profile->notes.at[i] == note)
-			return;
-	vec_push(&profile->notes, note);
+	FIND_OR_ADD(profile, notes, note, hash_pair(note, 0), *known == note);
 }
 
 uint32_t profile_add_event(struct profile *profile, const char *name, const char *unit)
@@ -127,9 +126,9 @@ static bool same_binary(const struct profile_binary *a, const struct profile_bin
 
 uint32_t profile_binary(struct profile *profile, struct profile_binary row)
 {
-	return FIND_OR_ADD(profile, binaries, row,
-	                   hash_pair(row.build_id != NO_ID ? row.build_id : row.path, 0),
-	                   same_binary(known, &row));
+	uint32_t hash = row.build_id != NO_ID ? hash_pair(row.build_id, 0)
+	                                      : hash_pair(row.path, row.modified_ns + row.size);
+	return FIND_OR_ADD(profile, binaries, row, hash, same_binary(known, &row));
 }
 
 uint32_t profile_binary_named(struct profile *profile, const char *path, const char *build_id)

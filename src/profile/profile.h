@@ -128,6 +128,7 @@ struct profile {
 
 	struct {
 		struct index binaries, functions, frames, locations, stacks, threads, samples, arcs;
+		struct index notes;
 		id_vec first_sample; /* by stack; `samples` holds only the later ones */
 	} index;
 };
