@@ -14,17 +14,18 @@ from debug_fixtures import build_walk, landmark, section_span
 from harness import TRUPROF, folded, report, run, truprof
 from imports import write
 from perf_file import PerfFile
+from saved_profile import Profile
 
 MIB = 1 << 20
 SANITIZED = b"__asan_init" in Path(TRUPROF).read_bytes()
 
 
-def capped(*arguments, **options):
+def capped(*arguments, memory=1024 * MIB, **options):
     """Runs truprof in 1 GiB and a minute of CPU time. A sanitizer needs all the address space."""
     def cap():
         resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
         if not SANITIZED:
-            resource.setrlimit(resource.RLIMIT_AS, (1024 * MIB, 1024 * MIB))
+            resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
 
     return truprof(*arguments, preexec_fn=cap, **options)
 
@@ -70,6 +71,18 @@ def test_a_deep_stack_is_read_and_saved():
                          ids=["folded", "pprof"])
 def test_stack_depth(make):
     assert "deeper than the limit of 16777216 frames" in refusal(make(17 * MIB))
+
+
+def test_pprof_export_is_not_held_in_memory():
+    profile, depth, count = Profile(), 1 << 16, 1100
+    profile.add("main;f")
+    stacks, samples = profile.tables["stacks"], profile.tables["samples"]
+    stacks += [(parent, 1) for parent in range(1, depth - 1)]
+    samples[:] = [(*samples[0][:-1], depth - 1 - number) for number in range(count)]
+    capped("export", profile.save(), "--format", "pprof", "-o", "out", memory=128 * MIB)
+    content = gzip.decompress(Path("out").read_bytes())
+    lengths = [len(match) for match in re.findall(rb"\x02{1000,}\x01", content)]
+    assert lengths == [depth - number for number in range(count)]
 
 
 def test_inlining():

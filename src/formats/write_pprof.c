@@ -13,7 +13,7 @@ static void add_value_type(struct pprof_out *out, unsigned field, const char *ty
 {
 	proto_add_number(&out->message, VALUE_TYPE, pprof_out_string(out, type));
 	proto_add_number(&out->message, VALUE_UNIT, pprof_out_string(out, unit));
-	proto_add_part(&out->file, field, &out->message);
+	pprof_out_add(out, field);
 }
 
 static void add_event_type(struct pprof_out *out, unsigned field, const struct profile_event *event)
@@ -93,7 +93,7 @@ static void add_sample(struct pprof_out *out, const struct columns *columns,
 		add_id_label(out, "tid", thread->tid);
 		add_id_label(out, "pid", thread->pid);
 	}
-	proto_add_part(&out->file, PROFILE_SAMPLE, &out->message);
+	pprof_out_add(out, PROFILE_SAMPLE);
 }
 
 static void add_calls(struct pprof_out *out, const struct columns *columns,
@@ -106,7 +106,7 @@ static void add_calls(struct pprof_out *out, const struct columns *columns,
 		buffer_add_uleb(&out->part, caller);
 	proto_add_part(&out->message, SAMPLE_LOCATION, &out->part);
 	add_values(out, columns, &(struct profile_sample){0}, arc->value);
-	proto_add_part(&out->file, PROFILE_SAMPLE, &out->message);
+	pprof_out_add(out, PROFILE_SAMPLE);
 }
 
 static void add_run(struct pprof_out *out)
@@ -132,7 +132,7 @@ static struct error *write_file(const struct profile *profile, const struct writ
 		columns.has_calls |= arc->event == NO_ID;
 
 	AUTO(pprof_out_deinit) struct pprof_out out;
-	pprof_out_init(&out, profile, options->no_inline);
+	pprof_out_init(&out, profile, options->no_inline, stream);
 	add_types(&out, &columns);
 	vec_each (sample, &profile->samples)
 		add_sample(&out, &columns, sample);
@@ -140,7 +140,7 @@ static struct error *write_file(const struct profile *profile, const struct writ
 		if (arc->event == NO_ID)
 			add_calls(&out, &columns, arc);
 	add_run(&out);
-	pprof_out_finish(&out, stream);
+	pprof_out_finish(&out);
 	return NULL;
 }
 

@@ -5,7 +5,29 @@
 #include "base/file.h"
 #include "base/text.h"
 
-enum { COMPRESSION_LEVEL = 3 };
+enum { COMPRESSION_LEVEL = 3, MEMBER_SIZE = 32 << 20 };
+
+static void put_gzip_member(struct pprof_out *out)
+{
+	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
+	if (!compressor)
+		mem_exhausted();
+	size_t room = libdeflate_gzip_compress_bound(compressor, out->file.count);
+	AUTO(free) uint8_t *packed = mem_resize(NULL, room, 1);
+	size_t size =
+	        libdeflate_gzip_compress(compressor, out->file.at, out->file.count, packed, room);
+	fwrite(packed, 1, size, out->stream);
+	libdeflate_free_compressor(compressor);
+	out->file.count = 0;
+}
+
+/* Each sample spells out its stack, so the file can be far larger than the profile. */
+void pprof_out_add(struct pprof_out *out, unsigned field)
+{
+	if (out->file.count >= MEMBER_SIZE)
+		put_gzip_member(out);
+	proto_add_part(&out->file, field, &out->message);
+}
 
 uint64_t pprof_out_string(struct pprof_out *out, const char *text)
 {
@@ -50,7 +72,7 @@ static void end_location(struct pprof_out *out, uint64_t id, uint32_t binary, ui
 	proto_add_number(&out->message, ROW_ID, id);
 	proto_add_number(&out->message, LOCATION_MAPPING, file_id(binary));
 	proto_add_number(&out->message, LOCATION_ADDRESS, or_zero(address));
-	proto_add_part(&out->file, PROFILE_LOCATION, &out->message);
+	pprof_out_add(out, PROFILE_LOCATION);
 }
 
 static void add_locations(struct pprof_out *out)
@@ -102,7 +124,7 @@ static void add_functions(struct pprof_out *out)
 			proto_add_number(message, FUNCTION_FILE, pprof_out_text(out, file));
 			proto_add_number(message, FUNCTION_LINE, file == row->file ? row->line : 0);
 		}
-		proto_add_part(&out->file, PROFILE_FUNCTION, message);
+		pprof_out_add(out, PROFILE_FUNCTION);
 	}
 }
 
@@ -132,7 +154,7 @@ static void add_mappings(struct pprof_out *out)
 		/* Or else pprof would name the code again, by its own rules. */
 		for (unsigned has = MAPPING_HAS_FUNCTIONS; has <= MAPPING_HAS_INLINES; has++)
 			proto_add_number(message, has, true);
-		proto_add_part(&out->file, PROFILE_MAPPING, message);
+		pprof_out_add(out, PROFILE_MAPPING);
 	}
 }
 
@@ -141,20 +163,8 @@ static void add_strings(struct pprof_out *out)
 {
 	vec_each (text, &out->strings.strings) {
 		text_add_printable(&out->message, *text);
-		proto_add_part(&out->file, PROFILE_STRING, &out->message);
+		pprof_out_add(out, PROFILE_STRING);
 	}
-}
-
-static void put_gzipped(struct bytes bytes, FILE *stream)
-{
-	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
-	if (!compressor)
-		mem_exhausted();
-	size_t room = libdeflate_gzip_compress_bound(compressor, bytes.size);
-	AUTO(free) uint8_t *packed = mem_resize(NULL, room, 1);
-	fwrite(packed, 1, libdeflate_gzip_compress(compressor, bytes.at, bytes.size, packed, room),
-	       stream);
-	libdeflate_free_compressor(compressor);
 }
 
 uint64_t pprof_out_location(const struct pprof_out *out, uint32_t location)
@@ -162,19 +172,20 @@ uint64_t pprof_out_location(const struct pprof_out *out, uint32_t location)
 	return location == NO_ID ? cut_location(out->profile) : file_id(location);
 }
 
-void pprof_out_init(struct pprof_out *out, const struct profile *profile, bool no_inline)
+void pprof_out_init(struct pprof_out *out, const struct profile *profile, bool no_inline,
+                    FILE *stream)
 {
-	*out = (struct pprof_out){profile, no_inline};
+	*out = (struct pprof_out){profile, no_inline, stream};
 	pprof_out_string(out, "");
 }
 
-void pprof_out_finish(struct pprof_out *out, FILE *stream)
+void pprof_out_finish(struct pprof_out *out)
 {
 	add_mappings(out);
 	add_locations(out);
 	add_functions(out);
 	add_strings(out);
-	put_gzipped(buffer_bytes(&out->file), stream);
+	put_gzip_member(out);
 }
 
 void pprof_out_deinit(struct pprof_out *out)

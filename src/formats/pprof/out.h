@@ -10,16 +10,20 @@
 struct pprof_out {
 	const struct profile *profile;
 	bool no_inline;
-	struct buffer file;
+	FILE *stream;
+	struct buffer file;          /* what is not written yet */
 	struct buffer message, part; /* for a field of the file, and for a field of that */
 	struct interner strings;
 	struct map functions;      /* their ids, by function and file */
 	struct map call_locations; /* the functions that have one */
 };
 
-void pprof_out_init(struct pprof_out *out, const struct profile *profile, bool no_inline);
-/** Adds the tables, and writes the whole. */
-void pprof_out_finish(struct pprof_out *out, FILE *stream);
+void pprof_out_init(struct pprof_out *out, const struct profile *profile, bool no_inline,
+                    FILE *stream);
+/** Moves `message` to the file, as one of its fields. */
+void pprof_out_add(struct pprof_out *out, unsigned field);
+/** Adds the tables, and writes the rest. */
+void pprof_out_finish(struct pprof_out *out);
 void pprof_out_deinit(struct pprof_out *out);
 DEFINE_DEINIT(pprof_out_deinit, struct pprof_out)
 
