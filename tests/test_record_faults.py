@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from harness import IS_SANITIZED, TRUPROF, report, run, shares, truprof
-from recording import (children_of, each_sampler, has_samples, needs_ptrace, program, started,
-                       wait_until)
+from recording import (IS_ROOT, children_of, each_sampler, has_samples, needs_ptrace,
+                       ordinary_user, program, started, wait_until)
 
 SPIN = "trap 'echo alive; exit' USR1; echo $$; while :; do :; done"
 
@@ -61,6 +61,24 @@ def test_full_disk_lets_the_command_finish():
                  f"{program('split')}; echo done", status=125)
     assert result.stdout == "done\n" and "cannot write profile.tp" in result.stderr
     assert report()["command"][0] == "sh"
+
+
+def test_folder_in_the_way_is_found_before_the_command_runs():
+    Path("profile.tp").write_text("earlier")
+    os.mkdir("profile.tp.old")
+    result = truprof("--", "echo", "ran", status=125)
+    assert "as profile.tp.old: Is a directory" in result.stderr and not result.stdout
+    assert Path("profile.tp").read_text() == "earlier" and os.path.isdir("profile.tp.old")
+
+
+@pytest.mark.skipif(not IS_ROOT, reason="it needs two users")
+def test_another_users_profile_is_found_before_the_command_runs():
+    with ordinary_user() as command:
+        os.chmod(".", 0o1777)
+        Path("profile.tp").write_text("earlier")
+        result = run(*command, "--", "echo", "ran", status=125)
+        assert "Operation not permitted" in result.stderr and not result.stdout
+        assert Path("profile.tp").read_text() == "earlier"
 
 
 def test_closed_pipe_lets_the_command_finish():

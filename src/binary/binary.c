@@ -158,7 +158,7 @@ struct error *binary_from_fd(int fd, const char *path, struct binary **ret)
 	AUTO(binary_destroy) struct binary *binary = create(fd, path);
 	if (fstat(fd, &binary->status) < 0)
 		return error_errno("cannot read %s", path);
-	TRY(error_wrap(file_contents_from_fd(fd, &binary->contents), "%s", path));
+	TRY(error_wrap(file_contents_from_fd(fd, path, &binary->contents), "%s", path));
 	TRY(read_headers(binary));
 	*ret = TAKE(binary);
 	return NULL;

@@ -27,16 +27,6 @@ static sigset_t set_of(const int *numbers, size_t count)
 	return set;
 }
 
-/* A file of ours must not become a standard stream. The command finds them closed again. */
-static void fill_closed_streams(void)
-{
-	int fd;
-	do
-		fd = open("/dev/null", O_RDWR | O_CLOEXEC);
-	while (fd >= 0 && fd <= STDERR_FILENO);
-	close(fd);
-}
-
 /* A terminal tells the command of a new size by itself. */
 static bool is_request(int number, int code)
 {
@@ -68,7 +58,6 @@ struct error *front_split(struct front *front, int *status)
 {
 	*front = (struct front){.channel = -1, .signals = -1};
 	*status = -1;
-	fill_closed_streams();
 	sigset_t signals = set_of(watched, COUNT_OF(watched));
 	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
 		sigaddset(&signals, number);

@@ -24,11 +24,7 @@ struct scheduling {
 
 void resources_claim(void)
 {
-	struct rlimit files;
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	file_allow_many();
 	/* Late reading loses samples. Where we may, we go first; the threads that name do not. */
 	struct scheduling wanted = {sizeof(wanted), SCHED_OTHER, RESET_ON_FORK,
 	                            getpriority(PRIO_PROCESS, 0), .slice_ns = SHORTEST_SLICE_NS};

@@ -32,7 +32,7 @@ static struct error *write_with_progress(const struct writer *writer, const stru
 {
 	/* What reads standard output may be writing to the terminal itself. */
 	AUTO(progress_destroy)
-	struct progress *progress = output->temporary ? progress_create() : NULL;
+	struct progress *progress = output->is_pending ? progress_create() : NULL;
 	progress_set(progress, "writing %s", output->path);
 	return writer->write(profile, options, output->stream);
 }

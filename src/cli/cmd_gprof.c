@@ -131,6 +131,8 @@ static struct error *write_sum(struct gprof_input *input, struct interner *notes
 		return error_usage("-s needs the executable");
 	if (!input->summaries.count)
 		TRY(gmon_from_profile(input->profile, 0, input->program, &input->sum, notes));
+	if (input->program->binary)
+		TRY(file_contents_check(&input->program->binary->contents));
 	AUTO(output_deinit) struct output output = {0};
 	TRY(output_init(&output, SUM_FILE, 0666));
 	TRY(gmon_write(&input->sum, output.stream));

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/input.h"
 #include "profile/writer.h"
 
@@ -32,6 +33,7 @@ static struct error *run(struct invocation *invocation)
 	for (size_t id = 0; id < sum->functions.count; id++)
 		profile_writer_touch(writer, TABLE_FUNCTIONS, id);
 	TRY(profile_writer_flush(writer));
+	TRY(file_take_trouble());
 	input_warn(sum);
 	return output_publish(&output, true);
 }

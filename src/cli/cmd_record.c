@@ -125,6 +125,7 @@ static struct error *record_with(const struct record_settings *settings, const c
 	AUTO(close) __attribute__((unused)) int reservation = reserve_name(path);
 	AUTO(output_deinit) struct output output = {0};
 	TRY(output_init(&output, path, PROFILE_FILE_MODE));
+	TRY(output_check_names(&output));
 	AUTO(profile_destroy) struct profile *profile = profile_create("truprof", false);
 	TRY(record(settings, &front, &output, profile, status));
 	if (!settings->quiet && !front.gone) {

@@ -65,6 +65,7 @@ static struct error *repair(struct resolver *resolver, const char *path)
 	AUTO(mended_table_deinit) struct mended_table table;
 	mended_table_init(&table, resolver);
 	TRY(binary_write_with_symbols(binary, &table.symbols, output.stream));
+	TRY(file_contents_check(&binary->contents));
 	TRY(output_finish(&output));
 	cli_message(
 	        "wrote %s; symbols added: %zu, corrected: %zu, removed from inside functions: %zu",

@@ -1,8 +1,11 @@
 #include "cli/command.h"
 
+#include <fcntl.h>
 #include <getopt.h>
+#include <signal.h>
 
 #include "base/arena.h"
+#include "base/file.h"
 #include "base/suggest.h"
 #include "base/text.h"
 
@@ -150,6 +153,32 @@ static struct error *parse(const struct command *command, int argc, char **argv,
 	return NULL;
 }
 
+/*
+ * A file of ours must not become a standard stream. What stands in can be neither read nor written,
+ * and a command that is run finds the stream closed again.
+ */
+static void fill_closed_streams(void)
+{
+	int fd;
+	do
+		fd = open("/", O_PATH | O_CLOEXEC);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	close(fd);
+}
+
+static struct error *run(const struct command *command, struct invocation *invocation)
+{
+	fill_closed_streams();
+	/* What is recorded must inherit none of this, and a recording notes its troubles. */
+	if (command->runs_operands)
+		return command->run(invocation);
+	signal(SIGXFSZ, SIG_IGN);
+	file_allow_many();
+	AUTO(error_destroy) struct error *error = command->run(invocation);
+	TRY(file_take_trouble());
+	return TAKE(error);
+}
+
 static struct error *parse_and_run(const struct command *command, int argc, char **argv,
                                    void *options, struct invocation *invocation)
 {
@@ -161,7 +190,7 @@ static struct error *parse_and_run(const struct command *command, int argc, char
 	if (wants_help)
 		print_help(command);
 	else
-		TRY(command->run(invocation));
+		TRY(run(command, invocation));
 	return cli_flush();
 }
 

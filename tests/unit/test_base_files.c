@@ -46,7 +46,7 @@ TEST(an_output_takes_its_name_only_when_published)
 	assert_int_equal(unlink("out") | unlink("out.old"), 0);
 }
 
-TEST(a_mapped_file_that_shrinks_reads_as_zeros)
+TEST(a_mapped_file_that_shrinks_reads_as_zeros_and_spoils_outputs)
 {
 	/* cmocka takes the signal over during each test, and the first mapping takes it back. */
 	AUTO(output_deinit) struct output output = {0};
@@ -55,8 +55,15 @@ TEST(a_mapped_file_that_shrinks_reads_as_zeros)
 	AUTO(file_contents_deinit) struct file_contents file = {0};
 	assert_no_error(file_contents_read("out", &file));
 	assert_memory_equal(file.bytes.at, "text", 4);
-	assert_int_equal(truncate("out", 0) | unlink("out"), 0);
+	assert_int_equal(truncate("out", 0), 0);
 	assert_memory_equal(file.bytes.at, "\0\0\0\0", 4);
+
+	file_contents_deinit(&file);
+	AUTO(output_deinit) struct output spoilt = {0};
+	start(&spoilt, "made of zeros");
+	assert_error_holds(output_finish(&spoilt), "out was truncated while it was being read");
+	assert_text("out", "");
+	assert_int_equal(unlink("out"), 0);
 }
 
 TEST(a_pipe_is_read_to_its_end_but_never_opened_as_a_binary)
@@ -66,7 +73,7 @@ TEST(a_pipe_is_read_to_its_end_but_never_opened_as_a_binary)
 	assert_int_equal(write(ends[1], "text", 4), 4);
 	close(ends[1]);
 	AUTO(file_contents_deinit) struct file_contents file = {0};
-	assert_no_error(file_contents_from_fd(ends[0], &file));
+	assert_no_error(file_contents_from_fd(ends[0], "pipe", &file));
 	assert_int_equal(file.bytes.size, 4);
 	close(ends[0]);
 	assert_int_equal(mkfifo("pipe", 0600), 0);
@@ -78,7 +85,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 	        cmocka_unit_test(an_output_takes_its_name_only_when_published),
-	        cmocka_unit_test(a_mapped_file_that_shrinks_reads_as_zeros),
+	        cmocka_unit_test(a_mapped_file_that_shrinks_reads_as_zeros_and_spoils_outputs),
 	        cmocka_unit_test(a_pipe_is_read_to_its_end_but_never_opened_as_a_binary),
 	};
 	return cmocka_run_group_tests(tests, enter_folder, remove_folder);

@@ -45,7 +45,7 @@ static struct error *load(const char *path, struct source_file **ret)
 	if (fstat(fd, &status) < 0 || !status.st_size || status.st_size > SOURCE_SIZE_LIMIT)
 		return NULL;
 	AUTO(file_contents_deinit) struct file_contents contents = {0};
-	TRY(file_contents_from_fd(fd, &contents));
+	TRY(file_contents_from_fd(fd, path, &contents));
 	struct source_file *file = *ret = NEW(struct source_file);
 	file->status = status;
 	buffer_add(&file->text, contents.bytes.at, contents.bytes.size);

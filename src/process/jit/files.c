@@ -121,7 +121,7 @@ static struct error *load(const struct jit_file *file, struct file_contents *ret
 	struct stat status;
 	if (fstat(file->fd, &status) == 0 && status.st_size > SIZE_LIMIT)
 		return error_new("it is larger than 16 GiB");
-	return file_contents_from_fd(file->fd, ret);
+	return file_contents_from_fd(file->fd, file->path, ret);
 }
 
 /* Gives whether there is something to parse. */

@@ -124,7 +124,7 @@ static struct error *print_file(const struct page *page, const char *path, line_
 	AUTO(close) int fd = -1;
 	TRY(file_open_regular(path, &fd));
 	AUTO(file_contents_deinit) struct file_contents source = {0};
-	TRY(file_contents_from_fd(fd, &source));
+	TRY(file_contents_from_fd(fd, path, &source));
 	fprintf(page->out, "%s*** File %s:\n", *follows_file ? "\f\n" : "",
 	        printable_copy(&page->graph->names, path));
 	*follows_file = true;
