@@ -134,7 +134,8 @@ static void try_stop(struct deep_stacks *deep, struct deep_thread *thread)
 	struct task_ids task = thread->files.task;
 	struct progress progress = {0};
 	thread_progress(&thread->files, &progress);
-	if (!thread_status(&thread->files, &status) ||
+	if (wakeup_still_asleep(&thread->wakeup, progress) ||
+	    !thread_status(&thread->files, &status) ||
 	    !wakeup_look(&thread->wakeup, &status, progress))
 		return;
 	wakeup_before_stop(&thread->wakeup, &thread->files, &status);

@@ -23,6 +23,9 @@ static bool move_window(struct thread_memory *memory, uint64_t address, size_t s
 	live->went_far |= !near;
 	/* A frame's registers are not read in order of address. */
 	uint64_t start = address - MIN(address % FIRST_WINDOW, RED_ZONE);
+	/* Go's scheduler and Haskell's chunks lead elsewhere, where little may be needed. */
+	if (start - memory->window_address > memory->window.size + LARGEST_WINDOW)
+		live->next_size = FIRST_WINDOW;
 	size_t wanted = near ? MIN(live->next_size, live->near_end - start) : live->next_size;
 	live->next_size = MIN(2 * live->next_size, LARGEST_WINDOW);
 	memory->window_address = start;

@@ -4,10 +4,14 @@
 
 #include "capture/interrupted.h"
 
+bool wakeup_still_asleep(const struct wakeup *wakeup, struct progress progress)
+{
+	return wakeup->asleep && progress.turns && progress_equal(progress, wakeup->progress);
+}
+
 bool wakeup_look(struct wakeup *wakeup, const struct task_status *status, struct progress progress)
 {
-	wakeup->asleep = status->state != 'R' || (wakeup->asleep && progress.turns &&
-	                                          progress_equal(progress, wakeup->progress));
+	wakeup->asleep = status->state != 'R' || wakeup_still_asleep(wakeup, progress);
 	wakeup->progress = progress;
 	return !wakeup->asleep;
 }

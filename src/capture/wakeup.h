@@ -15,6 +15,8 @@ struct wakeup {
 	bool displaced;           /* in that time, it may have lost its CPU to us */
 };
 
+/** If so, a look would tell nothing new. */
+bool wakeup_still_asleep(const struct wakeup *wakeup, struct progress progress);
 /** For each look at the thread. Gives whether it is worth a stop. Progress may be all 0. */
 bool wakeup_look(struct wakeup *wakeup, const struct task_status *status, struct progress progress);
 void wakeup_before_stop(struct wakeup *wakeup, struct thread_files *files,
