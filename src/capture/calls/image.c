@@ -62,8 +62,6 @@ static struct error *add_gate(struct image *image, struct task_ids task)
 	image->gate = page;
 	image->first_gate = remote.gate;
 	image->first_gate_until = clock_now();
-	image->first_gate = remote.gate;
-	image->first_gate_until = clock_now();
 	remote_deinit(&remote);
 	remote_write(&remote, remote.gate, (struct bytes){before, gate.size});
 	return error;
