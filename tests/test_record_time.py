@@ -111,6 +111,7 @@ def test_kernel_functions_are_named_and_their_addresses_hidden(refused):
     base, starts = min(code)[0], sorted({int(line[0], 16) for line in lines})
     kernel = [row for row in profile["functions"] if row["binary"] == "[kernel]" and row["address"]]
     assert shares(profile, "total")["vfs_read"] > 80
+    assert "hint" not in truprof("annotate", "-f", "vfs_read").stdout
     for row in kernel:
         start = base + int(row["address"], 16)
         assert (start, row["symbol"]) in code

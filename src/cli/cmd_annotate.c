@@ -55,8 +55,19 @@ static bool has_source_in(const struct listing *listing, enum source_state state
 	return false;
 }
 
-static void print_notes(const struct terminal *terminal, const struct listing *listing)
+/* False for the kernel, the vdso and generated code. */
+static bool is_from_file(const struct annotation *annotation)
 {
+	const struct profile *profile = annotation->profile;
+	uint32_t binary = profile->functions.at[annotation->function].binary;
+	const char *path =
+	        binary == NO_ID ? NULL : profile_text(profile, profile->binaries.at[binary].path);
+	return !path || *path != '[';
+}
+
+static void print_notes(const struct terminal *terminal, const struct annotation *annotation)
+{
+	const struct listing *listing = annotation->listing;
 	const string_vec *notes = &listing->notes.strings;
 	if (notes->count || !listing->sources.count)
 		fputc('\n', terminal->out);
@@ -66,7 +77,7 @@ static void print_notes(const struct terminal *terminal, const struct listing *l
 		AUTO(free) char *more = mem_printf("and %zu more", notes->count - MOST_NOTES);
 		terminal_paragraph(terminal, STYLE_YELLOW, "note: ", more);
 	}
-	if (!listing->sources.count)
+	if (!listing->sources.count && is_from_file(annotation))
 		terminal_paragraph(
 		        terminal, STYLE_DIM,
 		        "hint: ", "for source lines, compile with -g or install the debug symbols");
@@ -88,7 +99,7 @@ static void print_text(struct lister *lister, struct annotation annotation, cons
 		annotation.listing = listing;
 		fputs(i ? "\n\n" : "", stdout);
 		listing_text(&terminal, &annotation);
-		print_notes(&terminal, listing);
+		print_notes(&terminal, &annotation);
 	}
 	size_t more = functions->count - MIN(functions->count, MOST_FUNCTIONS);
 	if (more)
