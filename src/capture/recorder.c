@@ -14,6 +14,8 @@
 #define LOOK_INTERVAL (50 * NS_PER_MS)
 /* Names are found in batches, as each goes through the debug information once. */
 #define NAMING_INTERVAL (250 * NS_PER_MS)
+/* One starts this long before each save, as a location that is saved unnamed is saved twice. */
+#define NAMING_LEAD (25 * NS_PER_MS)
 
 /* The front's channel and signals, before those of the samplers. */
 enum { OWN_WAITS = 2 };
@@ -159,7 +161,7 @@ static uint64_t keep_house(struct recorder *recorder, uint64_t now)
 		tell(&recorder->session, RECORD_SAMPLING);
 		recorder->next_look = now + LOOK_INTERVAL;
 	}
-	if (now >= recorder->next_naming) {
+	if (now >= MIN(recorder->next_naming, recorder->next_save)) {
 		converter_settle(converter, false);
 		recorder->next_naming = now + MIN(age, NAMING_INTERVAL);
 	}
@@ -167,6 +169,9 @@ static uint64_t keep_house(struct recorder *recorder, uint64_t now)
 		save(recorder);
 		recorder->next_save = now + SAVE_INTERVAL;
 	}
+	if (now < recorder->next_save - NAMING_LEAD)
+		recorder->next_naming =
+		        MIN(recorder->next_naming, recorder->next_save - NAMING_LEAD);
 	return MIN(recorder->next_look, MIN(recorder->next_naming, recorder->next_save));
 }
 
