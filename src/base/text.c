@@ -67,6 +67,18 @@ void text_put_printable(FILE *out, const char *text)
 	fputs(buffer_string(&printable), out);
 }
 
+void text_add_number(struct buffer *out, const char *lead, uint64_t number, unsigned base)
+{
+	char digits[20], *end = digits + sizeof(digits), *first = end;
+	do {
+		uint64_t rest = base == 16 ? number / 16 : number / 10;
+		*--first = "0123456789abcdef"[number - rest * base];
+		number = rest;
+	} while (number);
+	buffer_add_string(out, lead);
+	buffer_add(out, first, end - first);
+}
+
 void text_add_hex(struct buffer *out, struct bytes bytes)
 {
 	for (size_t i = 0; i < bytes.size; i++)

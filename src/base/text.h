@@ -17,5 +17,7 @@ void text_add_printable(struct buffer *out, const char *text);
 void text_put_printable(FILE *out, const char *text);
 /** Adds `word`, quoted if a shell would not take it as it is. */
 void text_add_shell_word(struct buffer *out, const char *word);
+/** Adds `lead`, then the number in base 10 or 16. Several times as fast as buffer_printf. */
+void text_add_number(struct buffer *out, const char *lead, uint64_t number, unsigned base);
 /** Adds two lower-case hexadecimal digits for each byte. */
 void text_add_hex(struct buffer *out, struct bytes bytes);

@@ -1,7 +1,5 @@
 #include "render/address.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
 #include "render/function_json.h"
 
@@ -56,10 +54,12 @@ static void add_function_line(struct buffer *out, const struct described_frame *
 	const struct function *function = frame->function;
 	bool before = address < function->entry;
 	text_add_printable(out, frame->names.name);
-	buffer_printf(out, " %c 0x%" PRIx64 "  (entry 0x%" PRIx64 ", size %" PRIu64 ", evidence %s",
-	              before ? '-' : '+',
-	              before ? function->entry - address : address - function->entry,
-	              function->entry, function->size, evidence_name(function->evidence));
+	text_add_number(out, before ? " - 0x" : " + 0x",
+	                before ? function->entry - address : address - function->entry, 16);
+	text_add_number(out, "  (entry 0x", function->entry, 16);
+	text_add_number(out, ", size ", function->size, 10);
+	buffer_add_string(out, ", evidence ");
+	buffer_add_string(out, evidence_name(function->evidence));
 	if (frame->names.module) {
 		buffer_add_string(out, ", module ");
 		text_add_printable(out, frame->names.module);
@@ -74,7 +74,7 @@ static void add_place(struct buffer *out, const char *lead, const struct source_
 	buffer_add_string(out, lead);
 	text_add_printable(out, source->file);
 	if (source->line)
-		buffer_printf(out, ":%" PRIu32, source->line);
+		text_add_number(out, ":", source->line, 10);
 }
 
 static void add_source_line(struct buffer *out, const struct described_frame *frame)
@@ -90,9 +90,10 @@ void address_add_text(struct buffer *out, const struct address_answer *answer)
 {
 	uint64_t address = answer->address;
 	if (address == UNKNOWN)
-		buffer_add_string(out, "?  ");
+		buffer_add_string(out, "?");
 	else
-		buffer_printf(out, "0x%" PRIx64 "  ", address);
+		text_add_number(out, "0x", address, 16);
+	buffer_add_string(out, "  ");
 	if (answer->frames.count) {
 		add_function_line(out, answer->frames.at, address);
 	} else {

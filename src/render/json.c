@@ -123,7 +123,7 @@ void json_string(struct json *json, const char *key, const char *value)
 void json_uint(struct json *json, const char *key, uint64_t value)
 {
 	if (value != UINT64_MAX)
-		buffer_printf(begin_value(json, key), "%" PRIu64, value);
+		text_add_number(begin_value(json, key), "", value, 10);
 	else
 		json_null(json, key);
 }
