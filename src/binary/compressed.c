@@ -66,7 +66,13 @@ static void *run_unpacking(void *argument)
 	return unpack(unpacking->packed, unpacking->out) ? argument : NULL;
 }
 
-/* libdeflate takes its input whole, so a second thread gives back the pages that it has read. */
+static bool join_for_a_while(pthread_t thread, void **result)
+{
+	struct timespec until = ns_timespec(clock_read(CLOCK_REALTIME) + RELEASE_INTERVAL);
+	return pthread_timedjoin_np(thread, result, &until) == 0;
+}
+
+/* libdeflate takes its input whole, so it runs apart while this gives back what it has read. */
 static bool unpack_from_file(const struct file_contents *file, struct packed packed, void *out)
 {
 	if (!file->mapped)
@@ -74,15 +80,14 @@ static bool unpack_from_file(const struct file_contents *file, struct packed pac
 	struct unpacking unpacking = {packed, out};
 	pthread_t thread;
 	void *done = NULL;
-	bool apart = packed.bytes.size >= WORTH_RELEASING &&
-	             pthread_create(&thread, NULL, run_unpacking, &unpacking) == 0;
-	if (!apart)
+	if (packed.bytes.size >= WORTH_RELEASING &&
+	    pthread_create(&thread, NULL, run_unpacking, &unpacking) == 0) {
+		while (!join_for_a_while(thread, &done))
+			file_release_pages(packed.bytes);
+	} else {
 		done = run_unpacking(&unpacking);
-	do {
-		struct timespec until = ns_timespec(clock_read(CLOCK_REALTIME) + RELEASE_INTERVAL);
-		apart = apart && pthread_timedjoin_np(thread, &done, &until) != 0;
-		file_release_pages(packed.bytes);
-	} while (apart);
+	}
+	file_release_pages(packed.bytes);
 	return done;
 }
 

@@ -76,8 +76,7 @@ void filter_profile(struct graph *graph, bool choose_time)
 	*part = *whole;
 	part->samples = (__typeof__(part->samples)){0};
 	filter_samples(graph, choose_time);
-	graph->owns_calls = graph->selection->options->deleted_arcs.count;
-	if (!graph->owns_calls)
+	if (!graph_owns_calls(graph))
 		return;
 	part->stacks = (__typeof__(part->stacks)){0};
 	part->arcs = (__typeof__(part->arcs)){0};

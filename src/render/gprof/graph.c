@@ -214,7 +214,7 @@ void graph_init(struct graph *graph, const struct selection *selection, bool cho
 void graph_deinit(struct graph *graph)
 {
 	vec_deinit(&graph->profile.samples);
-	if (graph->owns_calls) {
+	if (graph_owns_calls(graph)) {
 		vec_deinit(&graph->profile.stacks);
 		vec_deinit(&graph->profile.arcs);
 	}

@@ -29,7 +29,6 @@ struct graph_arc {
 struct graph {
 	const struct selection *selection;
 	struct profile profile;       /* borrows all but its samples */
-	bool owns_calls;              /* it has its own stacks and arcs too */
 	VEC(struct graph_node) nodes; /* starts with the profile's functions */
 	VEC(struct graph_arc) arcs;
 	struct digraph out, in; /* both have the arcs' ids */
@@ -42,6 +41,12 @@ struct graph {
 void graph_init(struct graph *graph, const struct selection *selection, bool choose_time);
 void graph_deinit(struct graph *graph);
 DEFINE_DEINIT(graph_deinit, struct graph)
+
+/** Deleting arcs takes copies of the profile's stacks and arcs, which are otherwise borrowed. */
+static inline bool graph_owns_calls(const struct graph *graph)
+{
+	return graph->selection->options->deleted_arcs.count;
+}
 
 /** Maps the pair_key of each caller and callee to their arc. */
 void graph_index_arcs(const struct graph *graph, struct map *ids);
